@@ -1,0 +1,1 @@
+"""Tropelab: human evaluation of text systems, from candidates to the report."""

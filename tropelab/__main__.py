@@ -1,0 +1,3 @@
+from tropelab.cli import main
+
+main()

@@ -1,0 +1,54 @@
+"""The `tropelab` command."""
+
+import io
+import os
+import sys
+from importlib.util import find_spec
+
+from tropelab.errors import UserError
+
+OVERVIEW = """\
+Usage: tropelab COMMAND [OPTIONS]
+
+Try it
+  demo            Run the example study from start to report, then serve it
+  interpret       Rank the adjectives that a metaphor may mean
+
+Run a study
+  load_study      Create or update a draft from a study file
+  generate        Run the study's models and store their candidates
+  simulate        Rehearse the study with simulated participants
+  launch          Freeze the study and open it to participants
+  serve           Start the web server
+
+Get results
+  export          Write the ratings or the candidates as a table
+  analyze         Fit the mixed-effects models and write the report
+
+`tropelab COMMAND --help` lists a command's options, and `tropelab help --commands`
+adds Django's own commands.
+"""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
+        print(OVERVIEW, end="")
+        return
+    if find_spec("django") is None:
+        sys.exit("Tropelab is not installed here. Run `make install && . .venv/bin/activate`.")
+    from django.core.management import execute_from_command_line
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tropelab.settings"
+    try:
+        execute_from_command_line()
+        sys.stdout.flush()
+    except UserError as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

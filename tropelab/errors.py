@@ -1,0 +1,33 @@
+"""The error that is shown to a user as it is, without a traceback."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class UserError(Exception):
+    """Input or a setting is wrong. The message gives the place and the remedy."""
+
+
+def quote(text: str) -> str:
+    """A user's text for a message, cut short when it is long."""
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+
+
+def listing(texts: Iterable[str], most: int = 8) -> str:
+    quoted = [quote(text) for text in texts]
+    more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more
+
+
+def explain(error: "ValidationError") -> str:
+    """Each problem that pydantic found, after the name of its key."""
+    plain = {"extra_forbidden": "this key is unknown", "missing": "this key is required"}
+    problems = []
+    for found in error.errors():
+        key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in found["loc"])
+        problem = plain.get(found["type"], found["msg"].removeprefix("Value error, "))
+        problems.append(f"{key}: {problem}" if key else problem)
+    return "; ".join(problems)

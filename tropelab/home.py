@@ -1,0 +1,35 @@
+"""The data folder: the SQLite database, the generated secret and the caches."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from tropelab.errors import UserError
+
+
+def folder(*parts: str) -> Path:
+    """The data folder or one inside it, created if need be."""
+    setting = os.environ.get("TROPELAB_HOME", "~/.tropelab")
+    if not setting.strip():
+        raise UserError("TROPELAB_HOME is empty; name a folder, or unset it")
+    home = Path(setting).expanduser().absolute()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        home.joinpath(*parts).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot use {home} as TROPELAB_HOME: {error.strerror}") from error
+    return home.joinpath(*parts)
+
+
+def secret() -> str:
+    """This installation's secret key, generated on first use."""
+    path = folder() / "secret"
+    if not path.exists():
+        # A link appears whole and never replaces, so processes that start together agree.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.link(draft.name, path)
+    return path.read_text().strip()

@@ -1,0 +1,185 @@
+"""Finds a table's header and gives its columns as text, numbers or truth values."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import TypeVar
+
+from tropelab.errors import UserError, listing, quote
+from tropelab.tables.source import Rows, Source
+from tropelab.tables.write import unguard
+
+T = TypeVar("T")
+
+HEADER_WITHIN = 20
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none"}
+TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "pass", "passed"], True)
+TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "fail", "failed"], False)
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
+THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
+
+
+class NoHeader(UserError):
+    """No row near the top names all the required columns."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    rows: list[int]
+    columns: dict[str, list[str]]
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.columns
+
+    def error(self, index: int, column: str, problem: str) -> UserError:
+        return UserError(f"{self.name}, row {self.rows[index]}, column {column}: {problem}")
+
+    def parse(self, column: str, read: Callable[[str], T]) -> list[T]:
+        """Applies `read` once to each distinct cell. Its ValueError says what is wrong."""
+        cells = self.columns[column]
+        values = {}
+        for cell in dict.fromkeys(cells):
+            try:
+                values[cell] = read(cell)
+            except ValueError as error:
+                raise self.error(cells.index(cell), column, str(error)) from None
+        return [values[cell] for cell in cells]
+
+    def texts(self, column: str) -> list[str]:
+        """A column in which no cell may be empty. "NA" and "null" are text like any other."""
+        cells = self.columns[column]
+        if "" in cells:
+            raise self.error(cells.index(""), column, "the cell is empty")
+        return cells
+
+    def names(self, column: str) -> list[str]:
+        """Like `texts`, with spellings that differ in case or spacing made the commonest one."""
+        commonest: dict[str, str] = {}
+        for cell, _ in Counter(self.texts(column)).most_common():
+            commonest.setdefault(fold(cell), cell)
+        return self.parse(column, lambda cell: commonest[fold(cell)])
+
+    def numbers(self, column: str, low: float, high: float, rule: str) -> list[float | None]:
+        """Numbers with a decimal point or comma, and None for a missing one."""
+        distinct = set(self.columns[column])
+        decimal_commas = any("," in cell and not THOUSANDS.fullmatch(cell) for cell in distinct)
+
+        def read(cell: str) -> float | None:
+            if cell.lower() in MISSING:
+                return None
+            plain = cell.replace("−", "-")
+            if THOUSANDS.fullmatch(plain) and not decimal_commas and high >= 1000:
+                raise ValueError(f"{quote(cell)} can be read two ways; remove thousands separators")
+            if not NUMBER.fullmatch(plain):
+                raise ValueError(f"{quote(cell)} is not a number; {rule}")
+            value = float(plain.replace(",", "."))
+            if not low <= value <= high:
+                raise ValueError(f"{quote(cell)} is out of range; {rule}")
+            return value
+
+        return self.parse(column, read)
+
+    def ranks(self, column: str) -> list[int]:
+        def read(cell: str) -> int:
+            if not (match := re.fullmatch(r"0*([1-9]\d{0,3})([.,]0*)?", cell)):
+                raise ValueError(f"{quote(cell)} is not a rank; the best is 1, the next is 2")
+            return int(match[1])
+
+        return self.parse(column, read)
+
+    def truths(self, column: str) -> list[bool]:
+        def read(cell: str) -> bool:
+            if cell.lower() not in TRUTH:
+                raise ValueError(f"{quote(cell)} is neither true nor false")
+            return TRUTH[cell.lower()]
+
+        return self.parse(column, read)
+
+
+def fold(text: str) -> str:
+    """What two spellings of one name have in common."""
+    return " ".join(text.casefold().split())
+
+
+def trim(cell: str) -> str:
+    return cell.strip().strip("\u200b\ufeff")
+
+
+def read_table(
+    source: Source,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    aliases: Mapping[str, Sequence[str]] | None = None,
+) -> Table:
+    """Reads the named columns. `aliases` gives the headings that may stand for a column."""
+    headings = {name: (aliases or {}).get(name, [name]) for name in (*required, *optional)}
+    rows, header, places = _find_header(source, headings, required)
+    numbers: list[int] = []
+    columns: dict[str, list[str]] = {name: [] for name in places}
+    targets = [(place, columns[name].append) for name, place in places.items()]
+    # Each distinct cell is cleaned once, so that a million equal cells are one string.
+    clean = cache(trim if source.is_workbook else lambda cell: unguard(trim(cell)))
+    width = len(header)
+    for number, cells in rows:
+        if len(cells) != width:
+            if trim("".join(cells[width:])):
+                raise UserError(
+                    f"{source.name}, row {number}: there are more cells than headings; "
+                    "put quotation marks around text that holds the separator"
+                )
+            cells = (cells + [""] * width)[:width]
+        if cells != header and trim("".join(cells)):  # Joined files repeat their header.
+            numbers.append(number)
+            for place, append in targets:
+                append(clean(cells[place]))
+    if not numbers:
+        raise UserError(f"{source.name} has a header but no rows")
+    return Table(source.name, numbers, columns)
+
+
+def _key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def top_rows(rows: Rows) -> Iterator[list[str]]:
+    with suppress(UserError):  # With the wrong separator, quotation marks seem out of place.
+        yield from islice((cells for _, cells in rows if any(cells)), HEADER_WITHIN)
+
+
+def _find_header(
+    source: Source, headings: Mapping[str, Sequence[str]], required: Sequence[str]
+) -> tuple[Rows, list[str], dict[str, int]]:
+    found = []
+    nearest: tuple[int, int, list[str], list[str]] = (0, 0, [], list(required))
+    for rows in source.readings():
+        for cells in top_rows(rows):
+            keys = [_key(cell) for cell in cells]
+            places: dict[str, int] = {}
+            for name, spellings in headings.items():
+                if key := next((k for k in map(_key, spellings) if k and k in keys), None):
+                    places[name] = keys.index(key)
+            missing = [name for name in required if name not in places]
+            if not missing:
+                found.append((rows, cells, places))
+                break
+            if (len(places), len(cells)) > nearest[:2]:
+                nearest = (len(places), len(cells), cells, missing)
+    if not found:
+        *_, cells, missing = nearest
+        if not cells:
+            raise UserError(f"{source.name} is empty, or its first row cannot be read")
+        wanted = listing(headings[name][0] for name in missing)
+        raise NoHeader(f"{source.name} has no column {wanted}; it has {listing(cells, 12)}")
+    if source.is_workbook and len(found) > 1:
+        raise UserError(f"{source.name} has several sheets with these columns; keep only one")
+    rows, header, places = max(found, key=lambda reading: len(reading[1]))
+    keys = [_key(cell) for cell in header]
+    for place in places.values():
+        if keys.count(keys[place]) > 1:
+            raise UserError(f"{source.name} has two columns named {quote(header[place])}")
+    return rows, header, places

@@ -1,0 +1,89 @@
+"""Writes rows as CSV or xlsx, so that text stays text in a spreadsheet."""
+
+import csv
+import io
+import re
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from tropelab.errors import UserError
+
+Row = Sequence[object]
+
+BOM = "\ufeff"  # Without it Excel reads UTF-8 in the local code page.
+MAX_SHEET_ROWS = 2**20
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def guard(text: str) -> str:
+    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
+def csv_chunks(rows: Iterable[Row]) -> Iterator[str]:
+    rows = iter(rows)
+    while batch := list(islice(rows, 2000)):
+        chunk = io.StringIO()
+        csv.writer(chunk, lineterminator="\n").writerows(map(_csv_cell, row) for row in batch)
+        yield chunk.getvalue()
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return guard(value) if isinstance(value, str) else value
+
+
+def write_xlsx(rows: Iterable[Row], file: IO[bytes]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet()
+
+    def cell(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        text.data_type = "s"  # Otherwise openpyxl stores "=1+1" as a formula.
+        return text
+
+    for number, row in enumerate(rows, 1):
+        if number > MAX_SHEET_ROWS:
+            raise UserError(f"a sheet holds at most {MAX_SHEET_ROWS:,} rows; export as CSV")
+        sheet.append([cell(value) for value in row])
+    book.save(file)
+
+
+def write_table(rows: Iterable[Row], path: Path) -> None:
+    """Writes xlsx if the name ends so, and otherwise CSV."""
+    with replacing(path) as file:
+        if path.suffix.lower() == ".xlsx":
+            write_xlsx(rows, file)
+        else:
+            file.write(BOM.encode())
+            file.writelines(chunk.encode() for chunk in csv_chunks(rows))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only once it has been written whole."""
+    draft = path.parent / f".{path.name}.{secrets.token_hex(4)}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                yield file
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from error
