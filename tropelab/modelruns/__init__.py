@@ -1,0 +1,1 @@
+"""Runs a study's models. All knowledge of metaphor lives in this app."""

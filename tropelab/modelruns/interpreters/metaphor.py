@@ -1,0 +1,48 @@
+"""Reads a phrase's target and source from its form."""
+
+import re
+from dataclasses import dataclass
+
+from tropelab.errors import UserError
+
+DETERMINERS = re.compile(
+    r"^(an?|the|my|your|his|her|its|our|their|this|that|these|those|\S+['’]s)\s+(?=\S)", re.I
+)
+COPULA = re.compile(r"\s(is|are|was|were|am)\s", re.I)
+PUNCTUATION = " .!?…,;:\"“”‘’'"
+
+
+class Unreadable(UserError):
+    """One item cannot be interpreted. The others go on."""
+
+
+@dataclass(frozen=True, slots=True)
+class Metaphor:
+    """In "Time is a thief" and "fiery temper", the targets are "Time" and "temper"."""
+
+    text: str
+    target: str
+    source: str
+
+    @classmethod
+    def read(cls, text: str, target: str = "", source: str = "") -> "Metaphor":
+        """Takes from the form of `text` whichever of the two words is not given."""
+        if not (target and source):
+            found_target, found_source = _parts(" ".join(text.split()).strip(PUNCTUATION))
+            target, source = target or found_target, source or found_source
+        return cls(text, target, source)
+
+
+def _parts(phrase: str) -> tuple[str, str]:
+    sides = COPULA.split(phrase, maxsplit=1)
+    if len(sides) == 3:
+        return DETERMINERS.sub("", sides[0]), DETERMINERS.sub("", sides[2])
+    words = phrase.split()
+    if len(words) > 2:
+        words = DETERMINERS.sub("", phrase).split()
+    if len(words) != 2:
+        raise Unreadable(
+            'it has neither the form "fiery temper" nor "Time is a thief"; '
+            "give its target and source columns"
+        )
+    return words[1], words[0]
