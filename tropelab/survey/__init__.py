@@ -1,0 +1,1 @@
+"""Studies, their participants and their ratings. It knows items and systems, not metaphor."""

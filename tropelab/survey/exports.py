@@ -1,0 +1,99 @@
+"""A study's ratings and candidates as long tables. Each column is declared with its meaning."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tropelab.survey.models import Candidate, Rating, Study, Visit
+from tropelab.survey.script import Kind
+from tropelab.tables.ratings import UNFINISHED
+from tropelab.tables.write import Row
+
+RATING_COLUMNS = {
+    "rating_id": "One slider's answer. A shared candidate's rows have the same ID.",
+    "participant": "A pseudonym, numbered in order of consent.",
+    "trial": "The item's place among this participant's items, from 1.",
+    "item": "The text shown.",
+    "system": "The system that proposed the candidate.",
+    "rank": "The candidate's rank among that system's proposals, from 1.",
+    "candidate": "The text rated.",
+    "rating": "From 0 to 100.",
+    "position": "The slider's place on the screen, from 1 at the top.",
+    "shared": "True if several systems proposed this text: one rating, with a row for each.",
+    "seconds": "Time on the page.",
+    "passed_check": "True if the participant passed every check.",
+    "exclusion_reason": "Why the main analysis leaves the participant out; empty if it does not.",
+    "surplus": "True if the participant finished after their place had been offered again.",
+    "simulated": "True if no person gave this rating.",
+}
+CANDIDATE_COLUMNS = ("item", "system", "rank", "candidate", "score", "shared", "dropped")
+
+
+class Proposal(NamedTuple):
+    item: str
+    system: str
+    rank: int
+    text: str
+    score: float | None
+    dropped: str
+
+
+def pseudonym(study: Study, number: int) -> str:
+    return f"{'simulated' if study.is_simulated else 'p'}{number:04}"
+
+
+def with_ratings(study: Study) -> Study:
+    """The study itself or, while it has no ratings, its simulated copy if there is one."""
+    rehearsal = Study.objects.filter(rehearses=study).first()
+    if rehearsal and not Rating.objects.filter(trial__visit__study=study).exists():
+        return rehearsal
+    return study
+
+
+def proposals(study: Study) -> dict[int, tuple[Proposal, list[Proposal]]]:
+    """By candidate ID: the candidate, and all that share its slider, itself included."""
+    candidates = Candidate.objects.filter(item__study=study)
+    fields = ("id", "item__text", "system__name", "rank", "text", "score", "item__dropped")
+    sliders: dict[tuple[str, str], list[Proposal]] = defaultdict(list)
+    found = {}
+    for id, *values in candidates.order_by("item__position", "system", "rank").values_list(*fields):
+        proposal = Proposal(*values)
+        sliders[proposal.item, proposal.text].append(proposal)
+        found[id] = proposal, sliders[proposal.item, proposal.text]
+    return found
+
+
+def candidate_rows(study: Study) -> Iterator[Row]:
+    yield CANDIDATE_COLUMNS
+    for proposal, sharing in proposals(study).values():
+        yield *proposal[:-1], len(sharing) > 1, proposal.dropped
+
+
+def rating_rows(study: Study) -> Iterator[Row]:
+    """The header, then every stored rating, of excluded and unfinished participants too."""
+    yield tuple(RATING_COLUMNS)
+    known = proposals(study)
+    last = 0
+    while visits := list(study.visits.filter(number__gt=last).order_by("number")[:200]):
+        last = visits[-1].number
+        # Read after the visits: one that counts as finished then has all its ratings.
+        ratings = defaultdict(list)
+        fields = ("trial__visit", "trial__step", "position", "id", "candidate", "value")
+        for visit_id, *rating in Rating.objects.filter(trial__visit__in=visits).values_list(
+            *fields, "trial__seconds"
+        ):
+            ratings[visit_id].append(rating)
+        for visit in visits:
+            name, trials = pseudonym(study, visit.number), _trial_numbers(visit)
+            reason = visit.exclusion if visit.finished_at else UNFINISHED
+            person = (visit.passed_check, reason, visit.surplus, study.is_simulated)
+            for step, position, id, candidate, value, seconds in sorted(ratings[visit.id]):
+                _, sharing = known[candidate]
+                screen = (position, len(sharing) > 1, round(seconds, 2))
+                for proposal in sharing:
+                    yield id, name, trials[step], *proposal[:4], value, *screen, *person
+
+
+def _trial_numbers(visit: Visit) -> dict[int, int]:
+    steps = [step for step, (kind, *_) in enumerate(visit.plan) if kind == Kind.ITEM]
+    return {step: number for number, step in enumerate(steps, 1)}

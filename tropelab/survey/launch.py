@@ -1,0 +1,86 @@
+"""Checks a draft, freezes it and opens it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from django.utils import timezone
+
+from tropelab.errors import UserError, listing, quote
+from tropelab.offensive import offensive_words
+from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS
+from tropelab.survey.models import Candidate, Failure, Item, Study
+from tropelab.survey.studies import BATCH, editing
+
+
+@dataclass
+class Review:
+    """What stands in the way of a launch, what deserves a look, and which items stay out."""
+
+    obstacles: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    left_out: dict[Item, str] = field(default_factory=dict)
+    shown: list[Item] = field(default_factory=list)
+
+
+def review_study(study: Study) -> Review:
+    design, review = study.design, Review()
+    systems = list(study.systems.all())
+    texts: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    candidates = Candidate.objects.filter(item__study=study)
+    for item_id, system_id, text in candidates.values_list("item", "system", "text"):
+        texts[item_id][system_id].append(text)
+    failed = Failure.objects.filter(item__study=study).select_related("system")
+    failures = {failure.item_id: f"{failure.system}: {failure.reason}" for failure in failed}
+
+    for item in study.items.all():
+        reason = item.dropped or failures.get(item.id)
+        if not reason and not texts[item.id] and all(s.options is None for s in systems):
+            reason = "it has no candidates"
+        if reason:
+            review.left_out[item] = reason
+        else:
+            review.shown.append(item)
+
+    for system in systems:
+        lacking = [item.text for item in review.shown if system.id not in texts[item.id]]
+        if lacking and system.options is not None:
+            review.obstacles.append(f"{system} has not been run on {listing(lacking, 3)}; generate")
+        elif lacking:
+            review.warnings.append(f"{system} has no candidate for {listing(lacking, 3)}")
+    for item in review.shown:
+        sliders = {text for group in texts[item.id].values() for text in group}
+        if len(sliders) > MAX_SLIDERS:
+            review.obstacles.append(f"{quote(item.text)} has more than {MAX_SLIDERS} candidates")
+        if words := offensive_words(" ".join(sliders)):
+            review.warnings.append(
+                f"a candidate for {quote(item.text)} may offend: {listing(sorted(words))}"
+            )
+    if len(review.shown) < design.items_per_participant:
+        review.obstacles.append(
+            f"items_per_participant is {design.items_per_participant}, "
+            f"but only {len(review.shown)} items can be shown"
+        )
+    if len(systems) < 2:
+        review.warnings.append("there is only one system, so nothing can be compared")
+    if (
+        FIERY_TEMPER in design.checks
+        and FIERY_TEMPER.item not in design.wording.instructions.lower()
+    ):
+        review.warnings.append(
+            'the "fiery temper" check excludes people, but the instructions do not explain it; '
+            "write your own checks, or `checks = []`"
+        )
+    return review
+
+
+def launch(study: Study) -> Review:
+    with editing(study.id) as study:
+        review = review_study(study)
+        if review.obstacles:
+            raise UserError(f"{study} cannot be launched: " + "; ".join(review.obstacles[:5]))
+        for item, reason in review.left_out.items():
+            item.dropped = reason
+        Item.objects.bulk_update(review.left_out, ["dropped"], BATCH)
+        study.status, study.launched_at = Study.Status.OPEN, timezone.now()
+        study.save()
+    return review

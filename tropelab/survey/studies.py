@@ -1,0 +1,129 @@
+"""Finding, saving and copying studies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import transaction
+
+from tropelab.errors import UserError, listing, quote
+from tropelab.survey.design import Design
+from tropelab.survey.models import Candidate, Failure, Item, Study
+from tropelab.survey.studyfile import Draft
+from tropelab.tables.items import ItemRow
+
+BATCH = 500
+
+
+def find_study(slug: str) -> Study:
+    try:
+        return Study.objects.get(slug=slug)
+    except Study.DoesNotExist:
+        others = listing(Study.objects.values_list("slug", flat=True))
+        hint = f"the studies are {others}" if others else "create one with `load_study FILE`"
+        raise UserError(f"there is no study {quote(slug)}; {hint}") from None
+
+
+@contextmanager
+def locked(study_id: int) -> Iterator[Study]:
+    """The study as it is now, in a transaction that its other writers wait for."""
+    with transaction.atomic():
+        yield Study.objects.select_for_update(no_key=True).get(id=study_id)
+
+
+@contextmanager
+def editing(study_id: int) -> Iterator[Study]:
+    """Every change to a design passes through here, so none can follow or race a launch."""
+    with locked(study_id) as study:
+        if not study.is_draft:
+            raise UserError(
+                f"{study} has been launched, so its design is frozen; use a new slug to change it"
+            )
+        yield study
+
+
+def default_cap(participants: int) -> int:
+    return participants + max(participants, 10)
+
+
+@transaction.atomic
+def save_draft(draft: Draft) -> Study:
+    """Creates or updates a draft. Generated candidates stay wherever their inputs are the same."""
+    file = draft.file
+    fields = {
+        "design_data": file.model_dump(mode="json", include=set(Design.model_fields)),
+        "participants": file.participants,
+        "max_completions": file.max_completions or default_cap(file.participants),
+    }
+    found, _ = Study.objects.get_or_create(slug=file.slug, defaults=fields)
+    with editing(found.id) as study:
+        if study.design.candidates_per_system != file.candidates_per_system:
+            study.systems.all().delete()
+        Study.objects.filter(id=study.id).update(**fields)
+        study.refresh_from_db()
+        items = _save_items(study, draft.items)
+        _save_systems(study, draft, items)
+    return study
+
+
+def _save_items(study: Study, rows: list[ItemRow]) -> dict[str, Item]:
+    old = {ItemRow(item.text, item.target, item.source): item for item in study.items.all()}
+    items, moved = {}, []
+    for position, row in enumerate(rows):
+        item = old.pop(row, None) or Item(study=study, position=position, **vars(row))
+        if item.position != position:
+            item.position = position
+            moved.append(item)
+        items[row.text] = item
+    gone = [item.id for item in old.values()]
+    for start in range(0, len(gone), BATCH):
+        Item.objects.filter(id__in=gone[start : start + BATCH]).delete()
+    Item.objects.bulk_update(moved, ["position"], BATCH)
+    Item.objects.bulk_create([item for item in items.values() if not item.id], BATCH)
+    return items
+
+
+def _save_systems(study: Study, draft: Draft, items: dict[str, Item]) -> None:
+    for system in study.systems.all():
+        if system.options is None or system.options != draft.file.systems.get(system.name):
+            system.delete()
+    names = dict.fromkeys(row.system for row in draft.candidates)
+    supplied = {name: study.systems.create(name=name) for name in names}
+    Candidate.objects.bulk_create(
+        (
+            Candidate(
+                item=items[row.item], system=supplied[row.system], rank=row.rank, text=row.text
+            )
+            for row in draft.candidates
+        ),
+        BATCH,
+    )
+    for name, options in draft.file.systems.items():
+        study.systems.get_or_create(name=name, defaults={"options": options})
+
+
+def copy_study(original: Study, slug: str, **changes: object) -> Study:
+    """A new draft with the same design, items and candidates, and no participants."""
+    with locked(original.id) as original:
+        if Study.objects.filter(slug=slug).exists():
+            raise UserError(f"there is already a study {quote(slug)}")
+        kept = ("design_data", "participants", "max_completions")
+        fields = {name: getattr(original, name) for name in kept} | changes
+        study = Study.objects.create(slug=slug, **fields)
+        items = _duplicate(list(original.items.all()), study_id=study.id, coverage=0)
+        systems = _duplicate(list(original.systems.all()), study_id=study.id)
+        for model in (Candidate, Failure):
+            rows: list = list(model.objects.filter(item__study=original).order_by("id"))
+            for row in rows:
+                row.item_id, row.system_id = items[row.item_id], systems[row.system_id]
+            _duplicate(rows)
+    return study
+
+
+def _duplicate(rows: list, **changes: object) -> dict[int, int]:
+    """Stores copies of the rows, and gives each old ID's new one."""
+    old = [row.id for row in rows]
+    for row in rows:
+        vars(row).update(id=None, **changes)
+    if rows:
+        type(rows[0]).objects.bulk_create(rows, BATCH)
+    return dict(zip(old, (row.id for row in rows), strict=True))

@@ -1,0 +1,51 @@
+"""Every word that a participant reads, apart from the title, the consent text and the items."""
+
+from tropelab.survey.schema import Schema, Text
+
+INSTRUCTIONS = """\
+You will see short phrases that use a word in a figurative way. Under each phrase are a few
+adjectives. Rate **how relevant each adjective is to what the phrase means**.
+
+Take the phrase *fiery temper*:
+
+- *Intense* is **relevant**, because a fiery temper is an intense temper.
+- *Warm* is **not relevant**. Fire is warm, but that is not what the phrase says about the temper.
+- **Opposites count as relevant.** *Calm* is relevant, because a fiery temper is not a calm one.
+
+There are no trick questions. Go by your own sense of the phrase.
+"""
+
+
+class Wording(Schema):
+    # Markdown
+    instructions: Text = INSTRUCTIONS
+    debriefing: str = ""
+    # The rating page
+    question: Text = "How relevant is each adjective to what this phrase means?"
+    low: Text = "Not at all relevant"
+    high: Text = "Very relevant"
+    slider_hint: Text = "Click or tap on each line to answer."
+    number_hint: Text = "Type a whole number from 0 to 100."
+    unrated: Text = "Not rated yet"
+    progress: Text = "Page {page} of {pages}"
+    # Headings and buttons
+    agree: Text = "I agree to take part"
+    decline: Text = "No, thank you"
+    instructions_heading: Text = "Instructions"
+    start: Text = "Start"
+    next: Text = "Next"
+    finish: Text = "Finish"
+    thanks: Text = "Thank you"
+    saved: Text = "All your answers have been saved."
+    code: Text = "Your completion code"
+    # Messages
+    problems: Text = "Please check these answers"
+    rating_needed: Text = "Give a rating from 0 to 100."
+    not_saved: Text = (
+        "This page has not been saved yet, and your answers are still here. "
+        "Check your connection and try again."
+    )
+    already_saved: Text = "That page had already been saved. This is where you left off."
+    declined: Text = "You have chosen not to take part. Nothing about you has been stored."
+    full: Text = "All places in this study are taken at the moment. One may come free later."
+    closed: Text = "This study is not taking participants at the moment."
