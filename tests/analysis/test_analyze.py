@@ -1,0 +1,71 @@
+import base64
+import json
+import re
+
+import pytest
+from scipy import stats
+
+from tests.analysis.ratings import save, simulated
+from tests.helpers import command, command_json, run
+from tropelab.errors import UserError
+
+
+def test_with_one_rater_the_model_is_a_paired_t_test(tmp_path):
+    table = simulated(participants=1, each=20, ranks=1)
+    main = command_json("analyze", "--ratings", save(table, tmp_path))["analyses"][0]
+    wide = table.pivot(index="item", columns="system", values="rating")
+    expected = stats.ttest_rel(wide["sys1"], wide["sys0"])
+    (contrast,) = main["contrasts"]
+    assert main["formula"] == "rating ~ system + (1 | item)"
+    assert [contrast[key] for key in ("t", "df", "p")] == pytest.approx(
+        [expected.statistic, 19, expected.pvalue], rel=1e-3
+    )
+
+
+def test_those_who_failed_the_check_are_left_out_of_the_main_analysis(tmp_path):
+    table = simulated()
+    table["passed_check"] = ~table["participant"].isin(["p0", "p1"])
+    analyses = command_json("analyze", "--ratings", save(table, tmp_path))["analyses"]
+    assert [(a["name"], a["participants"], a["ratings"]) for a in analyses] == [
+        ("combined", 22, 880),
+        ("best", 22, 440),
+        ("second_best", 22, 440),
+        ("combined_without_exclusions", 24, 960),
+    ]
+
+
+def test_the_reference_is_never_chosen_from_the_outcome(tmp_path):
+    def pair(table, *options):
+        out = command_json("analyze", "--ratings", save(table, tmp_path), *options)
+        contrast = out["analyses"][0]["contrasts"][0]
+        return contrast["reference"], contrast["estimate"] > 0
+
+    assert pair(simulated(effect=15)) == ("sys0", True)
+    assert pair(simulated(effect=-15)) == ("sys0", False)
+    assert pair(simulated(effect=15), "--reference", "SYS1") == ("sys1", False)
+    assert pair(simulated(effect=15).replace({"sys0": "a", "sys1": "Baseline"}))[0] == "Baseline"
+    with pytest.raises(UserError, match="not among"):
+        pair(simulated(), "--reference", "other")
+
+
+def test_a_ratings_file_needs_no_database_and_json_stands_alone(tmp_path):
+    unreachable = f"postgres:///nothing?host={tmp_path}"
+    result = run(
+        "analyze", "--ratings", save(simulated(), tmp_path), "--json", DATABASE_URL=unreachable
+    )
+    assert json.loads(result.stdout)["analyses"][0]["converged"]
+
+
+def test_the_report_is_one_file_in_which_users_text_stays_text(tmp_path):
+    attack = "<script>$\\bad{$"
+    table = simulated().replace({"item 3": attack, "sys1": attack})
+    out = command("analyze", "--ratings", save(table, tmp_path), "--out", tmp_path / "out")
+    assert "Main analysis" in out
+    html = (tmp_path / "out" / "report.html").read_text()
+    assert "<script>" not in html
+    assert all(
+        link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="(.*?)"', html)
+    )
+    svgs = "".join(base64.b64decode(x).decode() for x in re.findall(r'base64,(.*?)"', html))
+    assert "w4.0.0, w4.0.1" in svgs
+    assert "&lt;script&gt;$\\bad{$" in svgs

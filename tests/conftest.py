@@ -1,0 +1,174 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+from playwright.sync_api import Error, sync_playwright
+
+from tests import helpers
+from tropelab.errors import UserError
+from tropelab.modelruns.loading import load_study
+from tropelab.survey.launch import launch
+from tropelab.survey.script import launched_script
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    launched_script.cache_clear()  # Tests use the same IDs again; a real database never does.
+
+
+@pytest.fixture
+def study_file(tmp_path):
+    """Writes a study of two systems whose candidates were made elsewhere."""
+
+    def write(tables="", items=6, systems=("alpha", "beta"), candidates=None, **keys):
+        texts = [f"phrase {n}" for n in range(items)] if isinstance(items, int) else items
+        (tmp_path / "items.txt").write_text("\n".join(texts), encoding="utf-8")
+        rows = candidates or [
+            f"{item},{system},word {n}.{s}.{rank}"
+            for n, item in enumerate(texts)
+            for s, system in enumerate(systems)
+            for rank in (1, 2)
+        ]
+        (tmp_path / "words.csv").write_text("\n".join(["item,system,candidate", *rows]), "utf-8")
+        defaults = {"slug": "trial", "title": "A trial", "consent": "May we?", "items": "items.txt"}
+        defaults |= {"participants": 4, "items_per_participant": 3}
+        defaults |= {"candidates": "words.csv"} if rows else {}
+        lines = [
+            f"{key} = {json.dumps(value, ensure_ascii=False)}"
+            for key, value in (defaults | keys).items()
+        ]
+        (tmp_path / "study.toml").write_text("\n".join([*lines, tables]), encoding="utf-8")
+        return tmp_path / "study.toml"
+
+    return write
+
+
+@pytest.fixture
+def open_study(db, study_file):
+    def make(*arguments, **keys):
+        study = load_study(study_file(*arguments, **keys))
+        launch(study)
+        study.refresh_from_db()
+        return study
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """Options for random vectors: adjectives a0 to a149, and nouns n0 to n49."""
+    folder, random = tmp_path_factory.mktemp("toy"), np.random.default_rng(0)
+    words = [f"a{k}" for k in range(150)] + [f"n{k}" for k in range(50)]
+    lines = [" ".join([word, *(f"{x:.4f}" for x in random.normal(0, 1, 20))]) for word in words]
+    (folder / "toy.txt").write_text("\n".join(lines))
+    ratings = [f"a{k},{2 + k % 3}" for k in range(150)]
+    (folder / "toy.csv").write_text("\n".join(["word,concreteness", *ratings]))
+    return {"vectors": str(folder / "toy.txt"), "lexicon": str(folder / "toy.csv")}
+
+
+@pytest.fixture
+def model_study(study_file, toy):
+    """Writes a study whose two systems the product runs, on the toy vectors."""
+
+    def write(items=6, options="", **keys):
+        shared = "\n".join(f'{key} = "{value}"' for key, value in toy.items())
+        tables = (
+            f'[systems.pragmatic]\nmodel = "l1"\n{shared}\n{options}\n'
+            f'[systems.cosine]\nmodel = "baseline"\n{shared}'
+        )
+        if isinstance(items, int):
+            items = [f"a{k // 50} n{k % 50}" for k in range(items)]
+        return study_file(tables, items, systems=(), **keys)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    from tropelab.modelruns.interpreters.hub import Checkpoint
+
+    try:
+        Checkpoint.find(helpers.SMALL_MODEL)
+    except UserError as error:
+        helpers.unavailable(str(error))
+    return helpers.SMALL_MODEL
+
+
+@pytest.fixture
+def start(transactional_db, tmp_path):
+    """Starts `tropelab` commands that run until the test ends. Each logs to `process.log`."""
+    started = []
+
+    def start(*arguments, **env):
+        log = tmp_path / f"process-{len(started)}.log"
+        with log.open("wb") as file:
+            process = subprocess.Popen(
+                [*helpers.TROPELAB, *map(str, arguments)],
+                env=helpers.environment(**env),
+                stdout=file,
+                stderr=file,
+                start_new_session=True,
+            )
+        process.log = log
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        print(process.log.read_text())
+
+
+@pytest.fixture
+def server(start):
+    """The address of a real `tropelab serve`."""
+    port = helpers.free_port()
+    start("serve", "--port", port, "--workers", 2)
+    helpers.wait_until(lambda: helpers.listening(port))
+    return f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(executable_path=next(found, None))
+        except Error as error:
+            helpers.unavailable(f"Chromium cannot be started: {error.message.splitlines()[0]}")
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_page(chromium):
+    """Opens a page in a browser profile of its own."""
+    contexts = []
+
+    def new_page(**options):
+        contexts.append(chromium.new_context(**options))
+        contexts[-1].set_default_timeout(15_000)
+        return contexts[-1].new_page()
+
+    yield new_page
+    for context in contexts:
+        context.close()

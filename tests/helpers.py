@@ -1,0 +1,107 @@
+import csv
+import io
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+
+from tropelab.survey.answers import submit
+from tropelab.survey.script import Kind, Step, launched_script
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared" / "data"
+SMALL_MODEL = "distilbert/distilgpt2"
+TROPELAB = [sys.executable, str(ROOT / "manage.py")]
+
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir(), reason="the papers' data is not in ../shared/data"
+)
+
+
+def unavailable(reason):
+    """Skips a test on a machine that lacks a part. CI must have every part."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def command(*arguments):
+    out = io.StringIO()
+    call_command(*map(str, arguments), stdout=out)
+    return out.getvalue()
+
+
+def command_json(*arguments):
+    return json.loads(command(*arguments, "--json"))
+
+
+def exported(slug, *options):
+    return list(csv.DictReader(io.StringIO(command("export", slug, *options))))
+
+
+def environment(**changes):
+    """For a process that shares this test's database. None unsets a variable."""
+    env = dict(os.environ)
+    if "DATABASE_URL" in env:
+        path = f"/{connection.settings_dict['NAME']}"
+        env["DATABASE_URL"] = urlsplit(env["DATABASE_URL"])._replace(path=path).geturl()
+    return {name: str(value) for name, value in (env | changes).items() if value is not None}
+
+
+def run(*arguments, cwd=None, **env):
+    return subprocess.run(
+        [*TROPELAB, *map(str, arguments)],
+        env=environment(**env),
+        cwd=cwd,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
+    )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still waiting after {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def answer(visit, value=60, passing=True, pages=None):
+    """Submits a visit's remaining pages, or the next few of them."""
+    script = launched_script(visit.study_id)
+    for stored in visit.plan[visit.step :][:pages]:
+        step = Step(*stored)
+        values = [value] * len(step.sliders)
+        if step.kind == Kind.CHECK:
+            check = script.design.checks[step.subject]
+            values = [check.accept[check.candidates[k]][0] if passing else 50 for k in step.sliders]
+        submit(visit, values)
+    return visit
+
+
+def hidden_fields(response):
+    found = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', response.text)
+    return dict(found)
+
+
+def consent(client, link):
+    """Agrees to take part, and gives the visit's link."""
+    return client.post(link, {**hidden_fields(client.get(link)), "consent": "yes"})["Location"]

@@ -1,0 +1,1 @@
+"""Reports on ratings. It knows items, systems and participants, not metaphor."""

@@ -1,0 +1,41 @@
+from typing import ClassVar
+
+from django.db import models
+from django.db.models.functions import Now
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    OPEN = (State.WAITING, State.RUNNING)
+    TASK: ClassVar[str]
+    QUEUE: ClassVar[str]
+    objects: ClassVar[models.Manager]
+
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    due_at = models.DateTimeField(db_default=Now(), help_text="When to send it again.")
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in self.OPEN
+
+    def finish(self) -> bool:
+        """Call it in the transaction that stores the result, and store only if it is true."""
+        return self._close(self.State.DONE)
+
+    def fail(self, error: str) -> bool:
+        return self._close(self.State.FAILED, error)
+
+    def _close(self, state: str, error: str = "") -> bool:
+        still_open = type(self).objects.filter(pk=self.pk, state__in=self.OPEN)
+        return bool(still_open.update(state=state, error=error))

@@ -1,0 +1,89 @@
+"""What Tropelab's commands share."""
+
+import json
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+if TYPE_CHECKING:
+    from tropelab.survey.models import Study
+
+
+class Command(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def say(self, *lines: str) -> None:
+        for line in lines:
+            self.stdout.write(line)
+
+    def remark(self, *lines: str) -> None:
+        """For a person to read, where it cannot get into piped output."""
+        for line in lines:
+            self.stderr.write(line, style_func=str)
+
+    def say_json(self, data: object) -> None:
+        self.say(json.dumps(data, ensure_ascii=False, allow_nan=False))
+
+    def say_table(self, rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
+        """Aligns the first columns to the left, and the rest to the right."""
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            cells = (
+                cell.ljust(width) if place < text_columns else cell.rjust(width)
+                for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+            )
+            self.say("  ".join(cells).rstrip())
+
+
+class StudyCommand(Command):
+    """A command whose first argument is a study's slug."""
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("study", help="the study's slug")
+
+    def handle(self, *, study: str, **options: Any) -> None:
+        self.handle_study(stored_study(study), **options)
+
+    def handle_study(self, study: "Study", *args: Any, **options: Any) -> None:
+        raise NotImplementedError
+
+
+def stored_study(slug: str) -> "Study":
+    from tropelab.database import ensure_database
+    from tropelab.survey.studies import find_study
+
+    ensure_database()
+    return find_study(slug)
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 10**9):
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def add_model_options(parser: ArgumentParser, but: Sequence[str] = ()) -> None:
+    from tropelab.modelruns.interpreters.options import Options
+
+    group = parser.add_argument_group("model options")
+    for name, field in Options.model_fields.items():
+        if name in but:
+            continue
+        shown = not field.is_required() and field.default not in (None, False)
+        group.add_argument(
+            f"--{name.replace('_', '-')}",
+            required=field.is_required(),
+            help=f"{field.description}" + (f" (default: {field.default})" if shown else ""),
+        )
+
+
+def given_model_options(options: dict[str, Any]) -> dict[str, Any]:
+    from tropelab.modelruns.interpreters.options import Options
+
+    return {name: options[name] for name in Options.model_fields if options.get(name) is not None}

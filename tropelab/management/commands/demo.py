@@ -1,0 +1,56 @@
+import os
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from django.core.management import call_command
+from django.core.management.base import CommandParser
+
+from tropelab import home
+from tropelab.management import base
+from tropelab.survey.models import Study
+
+EXAMPLE = Path(str(files("tropelab") / "examples" / "metaphors" / "study.toml"))
+SLUG = "tropelab-demo"
+PLANTED_EFFECT = 15
+
+
+class Command(base.Command):
+    help = "Run the example study from start to report, then serve it."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("--no-serve", action="store_true", help="stop after the report")
+        add("--port", type=int, default=8000, help="default: 8000")
+        add("--vectors", metavar="SOURCE", help="a GloVe or word2vec text file, in place of GPT-2")
+
+    def handle(self, *, no_serve: bool, port: int, vectors: str | None, **options: Any) -> None:
+        from tropelab.database import ensure_database
+        from tropelab.modelruns.generate import generate
+        from tropelab.modelruns.loading import load_study
+        from tropelab.survey.launch import launch
+        from tropelab.survey.simulate import Simulation, simulate
+
+        ensure_database()
+        study = Study.objects.filter(slug=SLUG).first()
+        if study and not study.is_draft:
+            self.say(f"1. The study {SLUG} is there already, and stays as it is")
+        else:
+            self.say(
+                f"1. Generating candidates with {vectors or 'GPT-2 (a 550 MB download, once)'}"
+            )
+            if vectors and os.path.exists(vectors):
+                vectors = str(Path(vectors).absolute())
+            study = load_study(EXAMPLE, {"vectors": vectors} if vectors else {})
+            generate(study)
+            launch(study)
+
+        rehearsal = Study.objects.filter(rehearses=study, status=Study.Status.CLOSED).first()
+        self.say("2. Simulated participants " + ("have taken" if rehearsal else "take") + " a copy")
+        rehearsal = rehearsal or simulate(study, Simulation(effect=PLANTED_EFFECT))
+
+        self.say("3. Analysing their ratings", "")
+        call_command("analyze", rehearsal.slug, out=home.folder("reports", rehearsal.slug))
+        if not no_serve:
+            self.say("")
+            call_command("serve", port=port)

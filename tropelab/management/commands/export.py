@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from tropelab.management import base
+from tropelab.survey.models import Study
+
+
+class Command(base.StudyCommand):
+    help = "Write a study's ratings as a long table, by default as CSV on standard output."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--candidates", action="store_true", help="the candidates instead")
+        parser.add_argument("--out", type=Path, metavar="PATH", help="a .csv or .xlsx file")
+
+    def handle_study(self, study: Study, *, out: Path | None, **options: Any) -> None:
+        from tropelab.survey import exports
+        from tropelab.tables.write import csv_chunks, write_table
+
+        if options["candidates"]:
+            rows = exports.candidate_rows(study)
+        else:
+            rated = exports.with_ratings(study)
+            if rated.is_simulated:
+                self.remark(f"These ratings are SIMULATED: they come from {rated}.")
+            rows = exports.rating_rows(rated)
+        if out:
+            write_table(rows, out)
+        else:
+            for chunk in csv_chunks(rows):
+                self.stdout.write(chunk, ending="")

@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from tropelab.errors import quote
+from tropelab.management import base
+from tropelab.survey.models import Candidate, Failure, Study
+
+
+class Command(base.StudyCommand):
+    help = "Run a draft's models and store their candidates. Only what changed is redone."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--afresh", action="store_true", help="redo everything")
+
+    def handle_study(self, study: Study, *, afresh: bool, **options: Any) -> None:
+        from tropelab.modelruns.generate import generate
+
+        generate(study, afresh=afresh)
+        for failure in Failure.objects.filter(item__study=study).select_related("item", "system"):
+            self.remark(f"{failure.system} skipped {quote(failure.item.text)}: {failure}")
+        self.say(
+            f"{study} has {Candidate.objects.filter(item__study=study).count():,} candidates.",
+            f"Read them with `tropelab export {study} --candidates`. Next: tropelab launch {study}",
+        )

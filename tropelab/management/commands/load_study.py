@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from tropelab.management import base
+
+
+class Command(base.Command):
+    help = "Create or update a draft from a study file."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, help="a TOML study file")
+
+    def handle(self, *, file: Path, **options: Any) -> None:
+        from tropelab.database import ensure_database
+        from tropelab.modelruns.loading import load_study
+        from tropelab.modelruns.runs import progress
+
+        ensure_database()
+        study = load_study(file)
+        systems = ", ".join(system.name for system in study.systems.all())
+        now = progress(study)
+        self.say(
+            f"Saved the draft {study}: {study.items.count():,} items; systems: {systems}.",
+            f"Next: tropelab {'generate' if now.done < now.total else 'launch'} {study}",
+        )

@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from tropelab.management import base
+from tropelab.survey.models import Study
+
+
+class Command(base.Command):
+    help = "Start the production web server."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+        parser.add_argument("--workers", type=base.positive, help="default: one a core, up to 4")
+
+    def handle(self, *, host: str, port: int, workers: int | None, **options: Any) -> None:
+        from tropelab.database import ensure_database
+        from tropelab.server import base_url, listen, serve
+
+        ensure_database()
+        listener = listen(host, port)
+        url = base_url(listener.getsockname()[1])
+        if host not in ("127.0.0.1", "localhost", "::1") and not settings.PUBLIC_URL:
+            self.remark("Other machines are refused until TROPELAB_URL names this one's address.")
+        self.say(f"Serving on {url}/ (Ctrl+C stops it)")
+        for study in Study.objects.filter(status=Study.Status.OPEN, rehearses=None):
+            self.say(f"  Take the study: {url}/s/{study}/")
+        self.stdout.flush()
+        serve(listener, workers)
