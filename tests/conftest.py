@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pytest
@@ -11,7 +12,6 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import Error, sync_playwright
 
 from tests import helpers
-from tropelab.errors import UserError
 from tropelab.modelruns.loading import load_study
 from tropelab.survey.launch import launch
 from tropelab.survey.script import launched_script
@@ -102,13 +102,29 @@ def model_study(study_file, toy):
 
 @pytest.fixture(scope="session")
 def small_model():
-    from tropelab.modelruns.interpreters.hub import Checkpoint
+    return helpers.from_hub("distilbert/distilgpt2")
 
-    try:
-        Checkpoint.find(helpers.SMALL_MODEL)
-    except UserError as error:
-        helpers.unavailable(str(error))
-    return helpers.SMALL_MODEL
+
+@pytest.fixture(scope="session")
+def tiny_model(small_model, tmp_path_factory):
+    """Makes a folder with a randomly initialised model of any family, and GPT-2's tokenizer."""
+    import torch
+    import transformers
+
+    @cache
+    def make(family="gpt2", **config):
+        folder = tmp_path_factory.mktemp(family)
+        sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+        sizes |= {"vocab_size": 50257, "initializer_range": 0.3, "intermediate_size": 32}
+        if family == "gpt_neo":
+            sizes["attention_types"] = [[["global", "local"], 1]]
+        torch.manual_seed(0)
+        settings = transformers.AutoConfig.for_model(family, **sizes, **config)
+        transformers.AutoModelForCausalLM.from_config(settings).save_pretrained(folder)
+        transformers.AutoTokenizer.from_pretrained(small_model).save_pretrained(folder)
+        return str(folder)
+
+    return make
 
 
 @pytest.fixture

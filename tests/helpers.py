@@ -14,12 +14,13 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
+from tropelab.errors import UserError
+from tropelab.modelruns.interpreters.hub import Checkpoint
 from tropelab.survey.answers import submit
 from tropelab.survey.script import Kind, Step, launched_script
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
-SMALL_MODEL = "distilbert/distilgpt2"
 TROPELAB = [sys.executable, str(ROOT / "manage.py")]
 
 needs_shared = pytest.mark.skipif(
@@ -30,6 +31,18 @@ needs_shared = pytest.mark.skipif(
 def unavailable(reason):
     """Skips a test on a machine that lacks a part. CI must have every part."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def from_hub(name):
+    try:
+        Checkpoint.find(name)
+    except UserError as error:
+        unavailable(str(error))
+    return name
+
+
+def flags(options):
+    return [part for key, value in options.items() for part in (f"--{key}", value)]
 
 
 def command(*arguments):

@@ -21,6 +21,11 @@ Run a study
   launch          Freeze the study and open it to participants
   serve           Start the web server
 
+Study the models
+  compare_models  Measure how far two models agree
+  tune            Fit a model's parameters to ratings or to another model
+  illustrate      Draw the pragmatic listener at work in two dimensions
+
 Get results
   export          Write the ratings or the candidates as a table
   analyze         Fit the mixed-effects models and write the report

@@ -6,8 +6,8 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from tests.helpers import SHARED, command, command_json, needs_shared, run
-from tests.modelruns.test_integral import by_quadrature
+from tests.helpers import SHARED, command, command_json, flags, needs_shared, run
+from tests.modelruns.quadrature import by_quadrature
 from tropelab.errors import UserError
 from tropelab.modelruns.interpreters.interpret import interpret, load_model
 from tropelab.modelruns.interpreters.lexicon import default_lexicon, read_lexicon
@@ -18,10 +18,6 @@ from tropelab.tables.items import ItemRow
 
 WORDS = SHARED / "words"
 REAL = ["--vectors", WORDS / "vectors.300d.txt.gz", "--lexicon", WORDS / "concreteness.csv"]
-
-
-def flags(options):
-    return [part for key, value in options.items() for part in (f"--{key}", value)]
 
 
 def toy_vectors(toy):

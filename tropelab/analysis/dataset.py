@@ -24,6 +24,17 @@ class Dataset:
     scale: Scale
     study: "Study | None" = None
 
+    def means(self) -> dict[str, dict[str, float]]:
+        """By item and candidate: the mean rating of the participants who are not excluded."""
+        if "candidate" not in self.ratings:
+            raise UserError(f'{self.title} has no column "candidate", to say what was rated')
+        kept = self.ratings[self.ratings["exclusion_reason"] == ""].drop_duplicates("rating_id")
+        means = kept.groupby(["item", "candidate"], observed=True)["rating"].mean().reset_index()
+        by_item: dict[str, dict[str, float]] = {}
+        for item, candidate, mean in means[means["candidate"] != ""].itertuples(index=False):
+            by_item.setdefault(item, {})[candidate] = mean
+        return by_item
+
 
 def from_file(
     source: Source,

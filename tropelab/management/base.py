@@ -1,7 +1,7 @@
 """What Tropelab's commands share."""
 
 import json
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentTypeError
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -66,24 +66,3 @@ def positive(text: str) -> int:
     if not (text.isdecimal() and 0 < int(text) < 10**9):
         raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
-
-
-def add_model_options(parser: ArgumentParser, but: Sequence[str] = ()) -> None:
-    from tropelab.modelruns.interpreters.options import Options
-
-    group = parser.add_argument_group("model options")
-    for name, field in Options.model_fields.items():
-        if name in but:
-            continue
-        shown = not field.is_required() and field.default not in (None, False)
-        group.add_argument(
-            f"--{name.replace('_', '-')}",
-            required=field.is_required(),
-            help=f"{field.description}" + (f" (default: {field.default})" if shown else ""),
-        )
-
-
-def given_model_options(options: dict[str, Any]) -> dict[str, Any]:
-    from tropelab.modelruns.interpreters.options import Options
-
-    return {name: options[name] for name in Options.model_fields if options.get(name) is not None}

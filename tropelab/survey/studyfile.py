@@ -23,6 +23,8 @@ MAX_NAME = 200
 class StudyFile(Design):
     slug: Text = Field(max_length=60)
     items: Text
+    least_conventional: int | None = Field(None, ge=1)
+    frequency_column: Text = "frequency"
     candidates: Text | None = None
     participants: int = Field(60, ge=1, le=1_000_000)
     max_completions: int | None = Field(None, ge=1, le=3_000_000)
@@ -52,11 +54,14 @@ class Draft:
 
 def read_study(path: Path) -> Draft:
     file = parse_study(Source.open(path))
-    items = read_items(Source.open(path.parent / file.items), distinct=True)
+    table = Source.open(path.parent / file.items)
+    items = read_items(table, True, file.least_conventional, file.frequency_column)
     candidates = []
     if file.candidates:
         source = Source.open(path.parent / file.candidates)
-        candidates = read_candidates(source, items, file.candidates_per_system)
+        candidates = read_candidates(source, read_items(table), file.candidates_per_system)
+        kept = {item.text for item in items}
+        candidates = [row for row in candidates if row.item in kept]
     draft = Draft(file, items, candidates)
     if problem := _inconsistency(draft):
         raise UserError(f"{path.name}: {problem}")

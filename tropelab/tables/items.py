@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from tropelab.errors import quote
-from tropelab.tables.read import NoHeader, Table, fold, read_table, top_rows, trim
+from tropelab.errors import UserError, quote
+from tropelab.tables.lists import read_table_or_list
+from tropelab.tables.read import Table, fold
 from tropelab.tables.source import Source
 
 HEADINGS = {"item": ["item", "items", "metaphor", "metaphors", "phrase", "phrases"]}
@@ -16,32 +17,28 @@ class ItemRow:
     source: str = ""
 
 
-def read_items(source: Source, distinct: bool = False) -> list[ItemRow]:
-    try:
-        table = read_table(source, ["item"], ["target", "source"], HEADINGS)
-    except NoHeader:
-        if not (lines := _plain_list(source)):
-            raise
-        table = Table(source.name, list(lines), {"item": list(lines.values())})
+def read_items(
+    source: Source,
+    distinct: bool = False,
+    least_conventional: int | None = None,
+    frequency_column: str = "frequency",
+) -> list[ItemRow]:
+    """`least_conventional` keeps that many of the rarest, in the file's order."""
+    aliases = HEADINGS | {"frequency": [frequency_column]}
+    table = read_table_or_list(source, "item", ["target", "source", "frequency"], aliases)
     texts = table.texts("item")
     if distinct:
         _refuse_repeats(table)
     blank = [""] * len(texts)
     targets, sources = (table.columns.get(name, blank) for name in ("target", "source"))
-    return list(map(ItemRow, texts, targets, sources))
-
-
-def _plain_list(source: Source) -> dict[int, str]:
-    """Each line by its number, or nothing if the file is a table with other headings."""
-    if not (source.is_workbook or source.name.lower().endswith((".csv", ".tsv"))):
-        lines = enumerate(map(trim, source.text().split("\n")), 1)
-        return {number: line for number, line in lines if line}
-    tops = [list(top_rows(rows)) for rows in source.readings()]
-    if any(sum(map(bool, cells)) > 1 for top in tops for cells in top):
-        return {}
-    first = next(rows for rows, top in zip(source.readings(), tops, strict=True) if top)
-    joined = ((number, trim(" ".join(cells))) for number, cells in first)
-    return {number: line for number, line in joined if line}
+    items = list(map(ItemRow, texts, targets, sources))
+    if least_conventional is None:
+        return items
+    if "frequency" not in table:
+        raise UserError(f"{source.name} has no column {quote(frequency_column)} to narrow it by")
+    counts = table.amounts("frequency")
+    rarest = sorted(range(len(items)), key=counts.__getitem__)[:least_conventional]
+    return [items[index] for index in sorted(rarest)]
 
 
 def _refuse_repeats(table: Table) -> None:

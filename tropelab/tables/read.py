@@ -1,5 +1,6 @@
 """Finds a table's header and gives its columns as text, numbers or truth values."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -20,7 +21,7 @@ MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none"}
 TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "pass", "passed"], True)
 TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "fail", "failed"], False)
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
-THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
+THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 
 
 class NoHeader(UserError):
@@ -66,14 +67,18 @@ class Table:
 
     def numbers(self, column: str, low: float, high: float, rule: str) -> list[float | None]:
         """Numbers with a decimal point or comma, and None for a missing one."""
-        distinct = set(self.columns[column])
-        decimal_commas = any("," in cell and not THOUSANDS.fullmatch(cell) for cell in distinct)
+        plain_cells = "".join(c for c in set(self.columns[column]) if not THOUSANDS.fullmatch(c))
+        decimal_marks = set(plain_cells) & {".", ","}
 
         def read(cell: str) -> float | None:
             if cell.lower() in MISSING:
                 return None
             plain = cell.replace("−", "-")
-            if THOUSANDS.fullmatch(plain) and not decimal_commas and high >= 1000:
+            if (
+                high >= 1000
+                and (found := THOUSANDS.fullmatch(plain))
+                and found[1] not in decimal_marks
+            ):
                 raise ValueError(f"{quote(cell)} can be read two ways; remove thousands separators")
             if not NUMBER.fullmatch(plain):
                 raise ValueError(f"{quote(cell)} is not a number; {rule}")
@@ -83,6 +88,13 @@ class Table:
             return value
 
         return self.parse(column, read)
+
+    def amounts(self, column: str) -> list[float]:
+        """Counts or weights: none missing, and none below 0."""
+        values = self.numbers(column, 0, math.inf, "write a number of 0 or more")
+        if None in values:
+            raise self.error(values.index(None), column, "the number is missing; write 0 for none")
+        return [value or 0.0 for value in values]
 
     def ranks(self, column: str) -> list[int]:
         def read(cell: str) -> int:
@@ -115,10 +127,21 @@ def read_table(
     required: Sequence[str],
     optional: Sequence[str] = (),
     aliases: Mapping[str, Sequence[str]] | None = None,
+    others: bool = False,
 ) -> Table:
-    """Reads the named columns. `aliases` gives the headings that may stand for a column."""
+    """Reads the named columns and, with `others`, the rest under their own headings.
+
+    `aliases` gives the headings that may stand for a column.
+    """
     headings = {name: (aliases or {}).get(name, [name]) for name in (*required, *optional)}
     rows, header, places = _find_header(source, headings, required)
+    if others:
+        rest = [place for place, cell in enumerate(header) if place not in places.values()]
+        places |= {trim(header[place]): place for place in rest if trim(header[place])}
+    keys = [_key(cell) for cell in header]
+    for place in places.values():
+        if keys.count(keys[place]) > 1:
+            raise UserError(f"{source.name} has two columns named {quote(header[place])}")
     numbers: list[int] = []
     columns: dict[str, list[str]] = {name: [] for name in places}
     targets = [(place, columns[name].append) for name, place in places.items()]
@@ -177,9 +200,4 @@ def _find_header(
         raise NoHeader(f"{source.name} has no column {wanted}; it has {listing(cells, 12)}")
     if source.is_workbook and len(found) > 1:
         raise UserError(f"{source.name} has several sheets with these columns; keep only one")
-    rows, header, places = max(found, key=lambda reading: len(reading[1]))
-    keys = [_key(cell) for cell in header]
-    for place in places.values():
-        if keys.count(keys[place]) > 1:
-            raise UserError(f"{source.name} has two columns named {quote(header[place])}")
-    return rows, header, places
+    return max(found, key=lambda reading: len(reading[1]))

@@ -1,11 +1,10 @@
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from tropelab.errors import UserError, quote
-from tropelab.management import base
+from tropelab.management import base, modelling
 
 
 class Command(base.Command):
@@ -13,21 +12,20 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("phrases", nargs="*", metavar="PHRASE", help='such as "fiery temper"')
-        parser.add_argument("--items", type=Path, metavar="FILE", help="a table or list of items")
+        modelling.add_item_arguments(parser)
         parser.add_argument("--top", type=base.positive, default=5, metavar="N", help="default: 5")
         parser.add_argument("--json", action="store_true", help="print JSON")
-        base.add_model_options(parser)
+        modelling.add_model_options(parser)
 
-    def handle(self, *, phrases: list[str], items: Path | None, top: int, **options: Any) -> None:
+    def handle(self, *, phrases: list[str], top: int, **options: Any) -> None:
         from tqdm import tqdm
 
         from tropelab.modelruns.interpreters.options import parse_options
-        from tropelab.tables.items import ItemRow, read_items
-        from tropelab.tables.source import Source
+        from tropelab.tables.items import ItemRow
 
-        chosen = parse_options(base.given_model_options(options))
+        chosen = parse_options(modelling.given_options(options))
         rows = [ItemRow(phrase) for phrase in phrases]
-        rows += read_items(Source.open(items)) if items else []
+        rows += modelling.items(options)
         if not rows:
             raise UserError('give a phrase in quotation marks, such as "fiery temper", or --items')
 

@@ -19,7 +19,7 @@ class Words:
     """The words to score for each metaphor of a batch."""
 
     vocabulary: tuple[str, ...]
-    index: Tensor  # [metaphor, word] into the vocabulary; -1 fills up a short row.
+    index: Tensor  # [metaphor, word] into the vocabulary; -1 is a gap.
 
     @classmethod
     def of(cls, rows: Sequence[Sequence[str]]) -> "Words":
@@ -28,6 +28,21 @@ class Words:
         width = max(map(len, index))
         padded = [row + [-1] * (width - len(row)) for row in index]
         return cls(tuple(places), torch.tensor(padded, device=device()))
+
+    @classmethod
+    def all_but_own(cls, vocabulary: tuple[str, ...], metaphors: Sequence[Metaphor]) -> "Words":
+        """Every word for every metaphor, except that "fiery" does not explain "fiery temper"."""
+        lowered = list(enumerate(word.lower() for word in vocabulary))
+        own = [(metaphor.source.lower(), metaphor.target.lower()) for metaphor in metaphors]
+        index = [[-1 if word in pair else place for place, word in lowered] for pair in own]
+        return cls(vocabulary, torch.tensor(index, device=device()))
+
+    def rows(self) -> list[list[str]]:
+        """The words themselves. A gap reads as the vocabulary's last, and its score is ignored."""
+        return [[self.vocabulary[place] for place in row] for row in self.index.tolist()]
+
+    def part(self, start: int, stop: int) -> "Words":
+        return Words(self.vocabulary, self.index[start:stop])
 
 
 @dataclass(frozen=True)
@@ -41,12 +56,18 @@ Scorer = Callable[..., Scores]
 
 class Model(ABC):
     probabilistic = True
+    halves_are_probabilistic = True
     batch_size = 32
     tunable: tuple[str, ...] = ()  # The options that `prepare`'s scorer takes.
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.provenance: dict[str, object] = {name: getattr(options, name) for name in self.tunable}
+        self.provenance: dict[str, object] = {}
+        self.record(*self.tunable)
+
+    def record(self, *names: str) -> None:
+        """Notes options that the answers depend on."""
+        self.provenance |= {name: getattr(self.options, name) for name in names}
 
     def parameters(self) -> dict[str, float]:
         return {name: getattr(self.options, name) for name in self.tunable}
@@ -57,6 +78,10 @@ class Model(ABC):
     def knows(self, word: str) -> bool:
         """Whether the model can score this word."""
         return True
+
+    def halves(self, metaphors: Sequence[Metaphor], words: Words) -> tuple[Tensor, Tensor] | None:
+        """The words' values for the target alone and for the source alone, as controls."""
+        return None
 
     @abstractmethod
     def propose(self, metaphors: Sequence[Metaphor]) -> Words:

@@ -48,6 +48,21 @@ def admit(model: Model, item: ItemRow) -> Metaphor | Reading:
     return metaphor
 
 
+def admit_all(
+    models: Sequence[Model], items: Sequence[ItemRow]
+) -> tuple[dict[ItemRow, Metaphor], dict[str, str]]:
+    """The items that every model can read, and why the others are left out."""
+    admitted, skipped = {}, {}
+    for item in items:
+        for model in models:
+            if isinstance(outcome := admit(model, item), Reading):
+                skipped[item.text] = outcome.problem
+                break
+        else:
+            admitted[item] = Metaphor.read(item.text, item.target, item.source)
+    return admitted, skipped
+
+
 def interpret(model: Model, items: Sequence[ItemRow], top: int) -> Iterator[Reading]:
     """One reading for each item, in their order."""
     admitted = [admit(model, item) for item in items]

@@ -28,15 +28,24 @@ class Metaphor:
     def read(cls, text: str, target: str = "", source: str = "") -> "Metaphor":
         """Takes from the form of `text` whichever of the two words is not given."""
         if not (target and source):
-            found_target, found_source = _parts(" ".join(text.split()).strip(PUNCTUATION))
+            found_target, found_source = _parts(bare(text))
             target, source = target or found_target, source or found_source
         return cls(text, target, source)
 
 
+def bare(text: str) -> str:
+    return " ".join(text.split()).strip(PUNCTUATION)
+
+
+def sides(text: str) -> list[str] | None:
+    """The subject, verb and complement of "X is a Y"."""
+    parts = COPULA.split(bare(text), maxsplit=1)
+    return parts if len(parts) == 3 else None
+
+
 def _parts(phrase: str) -> tuple[str, str]:
-    sides = COPULA.split(phrase, maxsplit=1)
-    if len(sides) == 3:
-        return DETERMINERS.sub("", sides[0]), DETERMINERS.sub("", sides[2])
+    if found := sides(phrase):
+        return DETERMINERS.sub("", found[0]), DETERMINERS.sub("", found[2])
     words = phrase.split()
     if len(words) > 2:
         words = DETERMINERS.sub("", phrase).split()

@@ -13,7 +13,7 @@ from torch.nn.functional import normalize
 from tropelab.errors import UserError, listing
 from tropelab.modelruns.interpreters.base import Model, Words
 from tropelab.modelruns.interpreters.device import device
-from tropelab.modelruns.interpreters.lexicon import default_lexicon, fingerprint, read_lexicon
+from tropelab.modelruns.interpreters.lexicon import default_lexicon, describe, read_lexicon
 from tropelab.modelruns.interpreters.metaphor import Metaphor, Unreadable
 from tropelab.modelruns.interpreters.options import Options
 from tropelab.modelruns.interpreters.vectors import TokenVectors, load_vectors
@@ -56,6 +56,8 @@ class Adjectives:
 class VectorModel(Model):
     """Chooses among the adjectives nearest to the mean of the source and the target."""
 
+    halves_are_probabilistic = False
+
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         lexicon = read_lexicon(Path(options.lexicon)) if options.lexicon else default_lexicon()
@@ -75,11 +77,9 @@ class VectorModel(Model):
         self.provenance |= {
             "vectors": self.vectors.name,
             "vectors_revision": self.vectors.identity,
-            "lexicon": Path(options.lexicon).name if options.lexicon else "default",
-            "lexicon_hash": fingerprint(self.lexicon),
-            "lexicon_size": len(words),
-            "projections": options.projections,
+            **describe(self.lexicon, options.lexicon or "default"),
         }
+        self.record("projections")
 
     def embed(self, words: Sequence[str]) -> Tensor:
         """In double precision, so that no batch size or device changes which words are nearest."""
@@ -101,9 +101,12 @@ class VectorModel(Model):
     def means(self, metaphors: Sequence[Metaphor]) -> Tensor:
         return (self.sources(metaphors) + self.targets(metaphors)) / 2
 
-    def cosines(self, metaphors: Sequence[Metaphor], words: Words) -> Tensor:
-        means = normalize(self.means(metaphors), dim=-1)
-        return (self.directions(words) @ means[..., None])[..., 0]
+    def cosines(self, points: Tensor, words: Words) -> Tensor:
+        return (self.directions(words) @ normalize(points, dim=-1)[..., None])[..., 0]
+
+    def halves(self, metaphors: Sequence[Metaphor], words: Words) -> tuple[Tensor, Tensor]:
+        targets, sources = self.targets(metaphors), self.sources(metaphors)
+        return self.cosines(targets, words), self.cosines(sources, words)
 
     def knows(self, word: str) -> bool:
         return word in self.vectors

@@ -12,7 +12,7 @@ class Baseline(VectorModel):
     batch_size = 128
 
     def prepare(self, metaphors: Sequence[Metaphor], words: Words) -> Scorer:
-        scores = Scores(self.cosines(metaphors, words))
+        scores = Scores(self.cosines(self.means(metaphors), words))
         return lambda: scores
 
 

@@ -27,7 +27,7 @@ class L1(VectorModel):
                 f"{CONCRETE_ABOVE}, and the lexicon has none with a vector"
             )
         self.alternatives = Adjectives(concrete, self.embed(concrete))
-        self.provenance["utterances"] = options.utterances
+        self.record("utterances")
 
     def check(self, metaphor: Metaphor) -> None:
         super().check(metaphor)

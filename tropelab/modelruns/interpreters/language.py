@@ -1,0 +1,145 @@
+"""How likely a causal language model finds each of many words after one prompt.
+
+Words share the prompt and many first tokens. So the prompt and every distinct prefix go through
+the model once, as one sequence in which each token sees only the prompt and its own ancestors.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from itertools import chain
+
+import torch
+from torch import Tensor
+
+from tropelab.errors import UserError, quote
+from tropelab.modelruns.interpreters.device import device, in_batches
+from tropelab.modelruns.interpreters.hub import Checkpoint
+from tropelab.modelruns.interpreters.metaphor import Unreadable
+
+Tokens = tuple[int, ...]
+
+PREFIXES_AT_ONCE = 384
+SEQUENCES_AT_ONCE = 32
+LONGEST_WORD = 64  # Tokens.
+TOLERANCE = 1e-3
+
+logger = logging.getLogger(__name__)
+
+
+class LanguageModel:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        self.tokenizer = checkpoint.load("AutoTokenizer")
+        network = checkpoint.load("AutoModelForCausalLM", dtype=torch.float32)
+        self.network = network.to(device()).eval().requires_grad_(False)
+        self.limit = getattr(network.config, "max_position_embeddings", None) or 2048
+        self.trees_work = True
+        self._longest_checked = 0
+        self._words: dict[str, Tokens] = {}
+        first = self._forward(torch.tensor([[5, 6, 7], [5, 8, 9]], device=device()))[:, 0]
+        if not torch.allclose(first[0], first[1], atol=TOLERANCE):
+            raise UserError(f"{quote(checkpoint.label)} reads ahead; --lm needs a causal model")
+
+    def encode(self, prompt: str) -> Tokens:
+        tokens = self.tokenizer(prompt).input_ids
+        if tokens[-1:] == [self.tokenizer.eos_token_id]:  # Some tokenizers close every text.
+            tokens.pop()
+        if not 0 < len(tokens) <= self.limit - LONGEST_WORD:
+            raise Unreadable(f"its prompt is {len(tokens):,} tokens, which the model cannot take")
+        return tuple(tokens)
+
+    def continuations(self, words: Sequence[str]) -> list[Tokens]:
+        """Each word's tokens as they are after another word, whatever the tokenizer's kind."""
+        if new := [word for word in words if word not in self._words]:
+            texts = ["is", *(f"is {word}" for word in new)]
+            before, *whole = self.tokenizer(texts, add_special_tokens=False).input_ids
+            for word, tokens in zip(new, whole, strict=True):
+                if not 0 < len(tokens) - len(before) <= LONGEST_WORD:
+                    raise UserError(f"{quote(word)} is not a word of 1 to {LONGEST_WORD} tokens")
+                self._words[word] = tuple(tokens[len(before) :])
+        return [self._words[word] for word in words]
+
+    def log_probabilities(self, prompt: str, words: Sequence[str]) -> Tensor:
+        """For each word, the summed log probability of all its tokens."""
+        following: dict[Tokens, list[tuple[int, int]]] = defaultdict(list)
+        for place, tokens in enumerate(self.continuations(words)):
+            for length, token in enumerate(tokens):
+                following[tokens[:length]].append((place, token))
+        start = self.encode(prompt)
+
+        def score(prefixes: Sequence[Tokens]) -> list[tuple[int, float]]:
+            logits = self._next_logits(start, prefixes)
+            wanted = [(row, *pair) for row, p in enumerate(prefixes) for pair in following[p]]
+            rows, places, tokens = map(list, zip(*wanted, strict=True))
+            values = logits[rows, tokens] - logits.logsumexp(dim=-1)[rows]
+            return list(zip(places, values.tolist(), strict=True))
+
+        totals = [0.0] * len(words)
+        for place, value in chain(*in_batches(score, sorted(following), PREFIXES_AT_ONCE)):
+            totals[place] += value
+        return torch.tensor(totals, dtype=torch.float64, device=device())
+
+    def _next_logits(self, start: Tokens, prefixes: Sequence[Tokens]) -> Tensor:
+        if self.trees_work and (logits := self._checked_tree(start, prefixes)) is not None:
+            return logits
+        return torch.cat(
+            [*in_batches(partial(self._separately, start), prefixes, SEQUENCES_AT_ONCE)]
+        )
+
+    def _checked_tree(self, start: Tokens, prefixes: Sequence[Tokens]) -> Tensor | None:
+        """Recurrent models, ALiBi and local attention ignore or refuse our mask and positions.
+
+        So each tree larger than any before has its last prefix, which all the others would
+        disturb, compared with a plain pass.
+        """
+        size = len(start) + len(prefixes)
+        if size <= self._longest_checked:
+            return self._tree(start, prefixes)
+        try:
+            logits = self._tree(start, prefixes)
+            plain = self._separately(start, prefixes[-1:])[0]
+            error = (logits[-1].log_softmax(-1) - plain.log_softmax(-1)).abs().max()
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, ValueError, TypeError, IndexError):
+            error = torch.tensor(torch.inf)
+        if error < TOLERANCE:
+            self._longest_checked = size
+            return logits
+        logger.info("%s takes one sequence for each word, which is slower", self.checkpoint.label)
+        self.trees_work = False
+        return None
+
+    def _tree(self, start: Tokens, prefixes: Sequence[Tokens]) -> Tensor:
+        nodes = sorted({prefix[:n] for prefix in prefixes for n in range(1, len(prefix) + 1)})
+        places = {node: place for place, node in enumerate([(), *nodes], len(start) - 1)}
+        sees = torch.ones(len(start) + len(nodes), len(start) + len(nodes), dtype=torch.bool).tril()
+        sees[len(start) :, len(start) :] = False
+        for node in nodes:
+            sees[places[node], [places[node[:n]] for n in range(1, len(node) + 1)]] = True
+        mask = torch.zeros(sees.shape).masked_fill(~sees, torch.finfo(torch.float32).min)
+        positions = [*range(len(start)), *(len(start) - 1 + len(node) for node in nodes)]
+        return self._forward(
+            torch.tensor([[*start, *(node[-1] for node in nodes)]], device=device()),
+            attention_mask=mask[None, None].to(device()),
+            position_ids=torch.tensor([positions], device=device()),
+            logits_to_keep=torch.tensor([places[prefix] for prefix in prefixes], device=device()),
+        )[0]
+
+    def _separately(self, start: Tokens, prefixes: Sequence[Tokens]) -> Tensor:
+        # In a causal model, what fills up a short row on the right affects nothing before it.
+        width = max(map(len, prefixes))
+        rows = [[*start, *prefix, *start[-1:] * (width - len(prefix))] for prefix in prefixes]
+        logits = self._forward(torch.tensor(rows, device=device()))
+        return logits[list(range(len(rows))), [len(start) - 1 + len(p) for p in prefixes]]
+
+    def _forward(self, tokens: Tensor, **arguments: Tensor) -> Tensor:
+        return self.network(input_ids=tokens, use_cache=False, **arguments).logits
+
+
+@lru_cache(maxsize=1)
+def load_language_model(checkpoint: Checkpoint) -> LanguageModel:
+    """Models that name the same checkpoint share its weights."""
+    return LanguageModel(checkpoint)
