@@ -1,1 +1,1 @@
-"""Measurements that are too slow or too noisy for tests. docs/performance.md says how to run them."""
+"""Measurements too slow or too noisy for tests. docs/performance.md says how to run them."""

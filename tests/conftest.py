@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import Error, sync_playwright
 
 from tests import helpers
+from tests.network import free_port, listening, wait_until
 from tropelab.modelruns.loading import load_study
 from tropelab.survey.launch import launch
 from tropelab.survey.script import launched_script
@@ -157,9 +158,9 @@ def start(transactional_db, tmp_path):
 @pytest.fixture
 def server(start):
     """The address of a real `tropelab serve`."""
-    port = helpers.free_port()
-    start("serve", "--port", port, "--workers", 2)
-    helpers.wait_until(lambda: helpers.listening(port))
+    port = free_port()
+    start("serve", "--port", port, "--workers", 2, "--no-worker")
+    wait_until(lambda: listening(port))
     return f"http://127.0.0.1:{port}"
 
 

@@ -20,6 +20,7 @@ Run a study
   simulate        Rehearse the study with simulated participants
   launch          Freeze the study and open it to participants
   serve           Start the web server
+  worker          Do model runs and analyses in the background
 
 Study the models
   compare_models  Measure how far two models agree

@@ -9,6 +9,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 _redis = environment.url("REDIS_URL", ("redis", "rediss"), "redis://host:6379/0")
 REDIS_URL = _redis.geturl() if _redis else None
+BROKER_OPTIONS = {"socket_connect_timeout": 3, "socket_keepalive": True}
 
 _public = environment.public_url()
 PUBLIC_URL = f"{_public.scheme}://{_public.netloc}" if _public else None

@@ -1,7 +1,6 @@
 """Writes the report: one HTML file that needs no other."""
 
 from base64 import b64encode
-from pathlib import Path
 
 from django.template.loader import render_to_string
 
@@ -9,10 +8,9 @@ from tropelab.analysis import figures, prose
 from tropelab.analysis.results import Results
 from tropelab.analysis.stats.analyses import included
 from tropelab.charts import render
-from tropelab.tables.write import replacing
 
 
-def write_report(results: Results, folder: Path) -> Path:
+def report_files(results: Results) -> dict[str, bytes]:
     data, charts = results.data, []
     ratings = included(data.ratings)
     for contrast in results.main.contrasts:
@@ -38,6 +36,4 @@ def write_report(results: Results, folder: Path) -> Path:
         "skipped": {prose.title(name): reason for name, reason in results.skipped.items()},
         "charts": charts,
     }
-    with replacing(folder / "report.html") as file:
-        file.write(render_to_string("analysis/report.html", context).encode())
-    return folder / "report.html"
+    return {"report.html": render_to_string("analysis/report.html", context).encode()}

@@ -17,10 +17,13 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
     task_publish_retry=False,
+    worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
 )
 if settings.REDIS_URL:
     app.conf["broker_url"] = settings.REDIS_URL
-    app.conf.broker_transport_options = {"socket_connect_timeout": 3, "socket_keepalive": True}
+    app.conf.broker_transport_options = settings.BROKER_OPTIONS
 else:
     app.conf["broker_url"] = "filesystem://"
     app.conf.broker_transport_options = {

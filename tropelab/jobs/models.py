@@ -39,3 +39,14 @@ class Job(models.Model):
     def _close(self, state: str, error: str = "") -> bool:
         still_open = type(self).objects.filter(pk=self.pk, state__in=self.OPEN)
         return bool(still_open.update(state=state, error=error))
+
+
+class Worker(models.Model):
+    """A worker's sign of life. It is kept here so that asking for it needs no broker."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    queue = models.CharField(max_length=20)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

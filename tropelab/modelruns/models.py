@@ -1,4 +1,4 @@
-from django.db import models
+from django.db import models, transaction
 
 from tropelab.jobs.models import Job
 from tropelab.survey.models import System
@@ -22,6 +22,15 @@ class Chunk(Job):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="chunks")
     item_ids = models.JSONField()
+    size = models.PositiveIntegerField()
 
     def __str__(self) -> str:
         return f"chunk {self.id}"
+
+    @transaction.atomic
+    def fail(self, error: str) -> bool:
+        """A bad item fails only itself, so this cause would fail the run's other chunks too."""
+        if failed := super().fail(error):
+            others = Chunk.objects.filter(run=self.run_id, state=Job.State.WAITING)
+            others.update(state=Job.State.CANCELLED)
+        return failed

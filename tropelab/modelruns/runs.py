@@ -1,8 +1,9 @@
-"""Starts a study's runs and reports on them."""
+"""Starts and cancels a study's runs, and reports on them."""
 
+from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 
 from tropelab.jobs.models import Job
 from tropelab.modelruns.assets import code_version, file_hashes
@@ -10,7 +11,9 @@ from tropelab.modelruns.models import Chunk, Run
 from tropelab.survey.models import Candidate, Failure, Study, System
 from tropelab.survey.studies import BATCH, editing
 
-CHUNK_SIZE = 250
+# A run has about this many chunks, so that small and large ones both spread over workers.
+CHUNKS = 40
+SMALLEST_CHUNK, LARGEST_CHUNK = 8, 900
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ def chunks_of(study: Study) -> QuerySet[Chunk]:
     return Chunk.objects.filter(run__system__study=study)
 
 
-def start_runs(study: Study, chunk_size: int = CHUNK_SIZE, afresh: bool = False) -> list[Chunk]:
+def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False) -> list[Chunk]:
     """Adds chunks for whatever is neither stored nor under way."""
     systems = list(study.systems.filter(options__isnull=False))
     # Hashing gigabytes takes a while, so it comes before the lock.
@@ -42,8 +45,9 @@ def start_runs(study: Study, chunk_size: int = CHUNK_SIZE, afresh: bool = False)
                 *(id for chunk in run.chunks.all() for id in chunk.item_ids),
             }
             ids = [id for id in item_ids if id not in covered]
-            starts = range(0, len(ids), chunk_size)
-            chunks += [Chunk(run=run, item_ids=ids[at : at + chunk_size]) for at in starts]
+            size = min(chunk_size or max(len(ids) // CHUNKS, SMALLEST_CHUNK), LARGEST_CHUNK)
+            parts = (ids[at : at + size] for at in range(0, len(ids), size))
+            chunks += [Chunk(run=run, item_ids=part, size=len(part)) for part in parts]
         return Chunk.objects.bulk_create(chunks, BATCH)
 
 
@@ -59,11 +63,25 @@ def _current_run(system: System, hashes: dict[str, str], afresh: bool) -> Run:
     return Run.objects.create(system=system, **inputs)
 
 
+def cancel_runs(study: Study) -> int:
+    """What is stored stays, and generating again resumes from there."""
+    return chunks_of(study).filter(state__in=Job.OPEN).update(state=Job.State.CANCELLED)
+
+
 def progress(study: Study) -> Progress:
-    chunks = chunks_of(study)
-    active = chunks.filter(state__in=Job.OPEN).exists()
-    failed = chunks.filter(state=Job.State.FAILED).values_list("run__system__name", "error")
+    """Of the work that was left when the runs were last started."""
+    groups = chunks_of(study).values_list("state", "run__system__name", "error")
+    sizes: Counter[str] = Counter()
+    errors = {}
+    for state, system, error, size in groups.annotate(Sum("size")):
+        sizes[state] += size
+        if state == Job.State.FAILED:
+            errors[system] = error
+    return Progress(sizes[Job.State.DONE], sizes.total(), any(sizes[s] for s in Job.OPEN), errors)
+
+
+def needs_generating(study: Study) -> bool:
     systems = study.systems.filter(options__isnull=False)
     done = Candidate.objects.filter(system__in=systems, rank=1).count()
     done += Failure.objects.filter(system__in=systems).count()
-    return Progress(done, study.items.count() * systems.count(), active, dict(failed))
+    return done < study.items.count() * systems.count()

@@ -1,14 +1,13 @@
 """What a worker does with one chunk."""
 
-from functools import lru_cache
-
-from tropelab.errors import UserError
-from tropelab.modelruns.assets import code_version, locate
+from tropelab.errors import UserError, listing
+from tropelab.modelruns.assets import code_version
 from tropelab.modelruns.interpreters.base import Model
 from tropelab.modelruns.interpreters.device import device_name
-from tropelab.modelruns.interpreters.interpret import Reading, interpret, load_model
-from tropelab.modelruns.interpreters.options import ASSETS, Options, parse_options
+from tropelab.modelruns.interpreters.interpret import Reading, interpret
+from tropelab.modelruns.loaded import model_for
 from tropelab.modelruns.models import Chunk, Run
+from tropelab.sql import insert
 from tropelab.survey.models import Candidate, Failure, Item, System
 from tropelab.survey.studies import editing
 from tropelab.tables.items import ItemRow
@@ -18,48 +17,40 @@ def interpret_chunk(chunk: Chunk) -> None:
     run = Run.objects.select_related("system__study").filter(id=chunk.run_id).first()
     if run is None:  # The study changed while this chunk waited.
         return
-    model = _model(run)
-    items = list(Item.objects.filter(id__in=chunk.item_ids))
-    rows = [ItemRow(item.text, item.target, item.source) for item in items]
-    readings = interpret(model, rows, run.system.study.design.candidates_per_system)
-    by_item = {item.id: reading for item, reading in zip(items, readings, strict=True)}
-    with editing(run.system.study_id):
-        if chunk.finish():
-            _store(run, model, by_item)
-
-
-def _model(run: Run) -> Model:
     if run.code_version != code_version():
         raise UserError(f"the run needs Tropelab {run.code_version}; a worker has {code_version()}")
-    options = dict(run.system.options or {})
-    for key in ASSETS:
-        if options.get(key):
-            options[key] = locate(key, options[key], run.file_hashes.get(key))
-    return _loaded(parse_options(options), tuple(run.file_hashes.values()))
+    system = run.system
+    model = model_for(system.options or {}, run.file_hashes, system.provenance)
+    items = Item.objects.filter(id__in=chunk.item_ids)
+    rows = {id: ItemRow(*row) for id, *row in items.values_list("id", "text", "target", "source")}
+    found = interpret(model, list(rows.values()), system.study.design.candidates_per_system)
+    readings = dict(zip(rows, found, strict=True))
+    with editing(system.study_id):
+        if chunk.finish():
+            _record(run, model)
+            _store(system, {id: readings[id] for id in items.values_list("id", flat=True)})
 
 
-@lru_cache(maxsize=4)
-def _loaded(options: Options, hashes: tuple[str, ...]) -> Model:
-    """`hashes` only keys the cache, so that a changed file is loaded again."""
-    return load_model(options)
-
-
-def _store(run: Run, model: Model, readings: dict[int, Reading]) -> None:
+def _record(run: Run, model: Model) -> None:
+    """The first chunk's provenance stands, and every other chunk must have the same."""
     system = System.objects.get(id=run.system_id)
-    devices = sorted({*system.provenance.get("devices", ()), device_name()})
-    system.provenance = {
-        "model": model.options.model,
-        **model.provenance,
-        "code_version": run.code_version,
-        "devices": devices,
-    }
-    system.save()
-    candidates, failures = [], []
-    for item_id in Item.objects.filter(id__in=readings).values_list("id", flat=True):
-        reading, owners = readings[item_id], {"item_id": item_id, "system": system}
-        if reading.problem:
-            failures.append(Failure(reason=reading.problem, **owners))
-        for rank, best in enumerate(reading.candidates, 1):
-            candidates.append(Candidate(rank=rank, text=best.word, score=best.score, **owners))
-    Candidate.objects.bulk_create(candidates)
-    Failure.objects.bulk_create(failures)
+    ours = {"model": model.options.model, **model.provenance, "code_version": run.code_version}
+    if system.provenance and (others := [k for k in ours if system.provenance.get(k) != ours[k]]):
+        raise UserError(
+            f"the workers differ in {listing(others)}; give them the same files and generate "
+            "again, or start over with --afresh"
+        )
+    ours["devices"] = sorted({*system.provenance.get("devices", ()), device_name()})
+    if ours != system.provenance:
+        System.objects.filter(id=system.id).update(provenance=ours)
+
+
+def _store(system: System, readings: dict[int, Reading]) -> None:
+    candidates = [
+        (item, system.id, rank, best.word, best.score)
+        for item, reading in readings.items()
+        for rank, best in enumerate(reading.candidates, 1)
+    ]
+    failures = [(item, system.id, r.problem) for item, r in readings.items() if r.problem]
+    insert(Candidate, ["item_id", "system_id", "rank", "text", "score"], candidates)
+    insert(Failure, ["item_id", "system_id", "reason"], failures)

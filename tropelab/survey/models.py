@@ -90,7 +90,7 @@ class System(models.Model):
 
 
 class Candidate(models.Model):
-    item = models.ForeignKey(Item, models.CASCADE, related_name="candidates")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="candidates", db_index=False)
     system = models.ForeignKey(System, models.CASCADE, related_name="candidates")
     rank = models.PositiveSmallIntegerField()
     text = models.TextField()

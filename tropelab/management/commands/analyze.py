@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
+from tropelab.errors import UserError
 from tropelab.management import base, ratings
+from tropelab.tables.write import replacing
 
 if TYPE_CHECKING:
     from tropelab.analysis.results import Results
@@ -18,23 +20,37 @@ class Command(base.Command):
         add = parser.add_argument
         add("--out", type=Path, metavar="DIR", help="the report's folder; default: reports/NAME")
         add("--json", action="store_true", help="print JSON, and write a report only with --out")
+        add("--on-worker", action="store_true", help="have a worker analyse the study, and wait")
 
     def handle(self, *, out: Path | None, **options: Any) -> None:
+        if options["on_worker"]:
+            self._on_worker(out, options)
+            return
+        data = ratings.dataset(options)
         from tropelab.analysis import prose
         from tropelab.analysis.results import compute
 
-        results = compute(ratings.dataset(options))
+        results = compute(data)
         if options["json"]:
             self.remark(*prose.cautions(results))
             self.say_json(results.as_json())
         else:
             self._tell(results)
         if out or not options["json"]:
-            from tropelab.analysis.report import write_report
+            from tropelab.analysis.report import report_files
 
-            name = str(results.data.study or options["ratings"].stem)
-            report = write_report(results, out or Path("reports", name))
-            (self.remark if options["json"] else self.say)(f"Report: {report.absolute().as_uri()}")
+            folder = out or Path("reports", str(data.study or options["ratings"].stem))
+            (self.remark if options["json"] else self.say)(_save(report_files(results), folder))
+
+    def _on_worker(self, out: Path | None, options: dict[str, Any]) -> None:
+        from tropelab.analysis.requests import await_report
+        from tropelab.survey.exports import with_ratings
+
+        if not options["study"] or options["ratings"] or options["json"]:
+            raise UserError("--on-worker takes a study, and neither --ratings nor --json")
+        study = with_ratings(base.stored_study(options["study"]))
+        report = await_report(study, options["reference"])
+        self.say(report.finding, _save(report.files(), out or Path("reports", study.slug)))
 
     def _tell(self, results: "Results") -> None:
         from tropelab.analysis import prose
@@ -45,3 +61,10 @@ class Command(base.Command):
         self.say("", results.main.formula)
         self.say(*(textwrap.fill(remark, 100) for remark in prose.remarks(results.main)))
         self.say(*(f"{prose.title(name)}: {why}." for name, why in results.skipped.items()), "")
+
+
+def _save(files: dict[str, bytes], folder: Path) -> str:
+    for name, content in files.items():
+        with replacing(folder / name) as file:
+            file.write(content)
+    return f"Report: {(folder / 'report.html').absolute().as_uri()}"

@@ -13,11 +13,17 @@ class Command(base.StudyCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--afresh", action="store_true", help="redo everything")
+        parser.add_argument("--cancel", action="store_true", help="stop the runs under way")
+        parser.add_argument("--chunk-size", type=base.positive, metavar="N", help="items a task")
 
     def handle_study(self, study: Study, *, afresh: bool, **options: Any) -> None:
         from tropelab.modelruns.generate import generate
+        from tropelab.modelruns.runs import cancel_runs
 
-        generate(study, afresh=afresh)
+        if options["cancel"]:
+            self.say(f"Cancelled {cancel_runs(study)} chunks. Generating again resumes the run.")
+            return
+        generate(study, options["chunk_size"], afresh)
         for failure in Failure.objects.filter(item__study=study).select_related("item", "system"):
             self.remark(f"{failure.system} skipped {quote(failure.item.text)}: {failure}")
         self.say(

@@ -15,13 +15,12 @@ class Command(base.Command):
     def handle(self, *, file: Path, **options: Any) -> None:
         from tropelab.database import ensure_database
         from tropelab.modelruns.loading import load_study
-        from tropelab.modelruns.runs import progress
+        from tropelab.modelruns.runs import needs_generating
 
         ensure_database()
         study = load_study(file)
         systems = ", ".join(system.name for system in study.systems.all())
-        now = progress(study)
         self.say(
             f"Saved the draft {study}: {study.items.count():,} items; systems: {systems}.",
-            f"Next: tropelab {'generate' if now.done < now.total else 'launch'} {study}",
+            f"Next: tropelab {'generate' if needs_generating(study) else 'launch'} {study}",
         )

@@ -14,6 +14,9 @@ class Command(base.Command):
         parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
         parser.add_argument("--workers", type=base.positive, help="default: one a core, up to 4")
+        parser.add_argument(
+            "--no-worker", action="store_true", help="without Redis, start no worker either"
+        )
 
     def handle(self, *, host: str, port: int, workers: int | None, **options: Any) -> None:
         from tropelab.database import ensure_database
@@ -28,4 +31,8 @@ class Command(base.Command):
         for study in Study.objects.filter(status=Study.Status.OPEN, rehearses=None):
             self.say(f"  Take the study: {url}/s/{study}/")
         self.stdout.flush()
+        if not (settings.REDIS_URL or options["no_worker"]):
+            from tropelab.jobs.worker import spawn
+
+            spawn()
         serve(listener, workers)

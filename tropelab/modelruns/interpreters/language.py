@@ -7,8 +7,9 @@ the model once, as one sequence in which each token sees only the prompt and its
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
+from weakref import WeakValueDictionary
 
 import torch
 from torch import Tensor
@@ -139,7 +140,9 @@ class LanguageModel:
         return self.network(input_ids=tokens, use_cache=False, **arguments).logits
 
 
-@lru_cache(maxsize=1)
+_in_use: WeakValueDictionary[Checkpoint, LanguageModel] = WeakValueDictionary()
+
+
 def load_language_model(checkpoint: Checkpoint) -> LanguageModel:
     """Models that name the same checkpoint share its weights."""
-    return LanguageModel(checkpoint)
+    return _in_use.get(checkpoint) or _in_use.setdefault(checkpoint, LanguageModel(checkpoint))

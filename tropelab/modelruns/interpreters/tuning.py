@@ -19,7 +19,7 @@ from tropelab.modelruns.interpreters.options import bounds
 
 Parameters = dict[str, float]
 
-BATCH = 32
+WORDS_AT_ONCE = 4096
 MOST_STEPS = 60
 
 
@@ -29,10 +29,11 @@ class Prepared:
     def __init__(self, model: Model, metaphors: Sequence[Metaphor], words: Words) -> None:
         self.start = model.parameters()
         self.scorers: list[Scorer] = []
+        size = max(1, WORDS_AT_ONCE // words.index.shape[1])
         with tqdm(desc=model.options.model, total=len(metaphors), disable=None, delay=2) as bar:
-            for at in range(0, len(metaphors), BATCH):
-                batch = metaphors[at : at + BATCH]
-                self.scorers.append(model.prepare(batch, words.part(at, at + BATCH)))
+            for at in range(0, len(metaphors), size):
+                batch = metaphors[at : at + size]
+                self.scorers.append(model.prepare(batch, words.part(at, at + size)))
                 bar.update(len(batch))
 
     def __call__(self, **parameters: Parameter) -> Tensor:
@@ -41,6 +42,8 @@ class Prepared:
         def values(scorer: Scorer) -> Tensor:
             return scorer(**{**self.start, **parameters}).values
 
+        if len(self.scorers) == 1:
+            return values(self.scorers[0])
         # Recomputing each batch for the gradient keeps memory at one batch's worth.
         return torch.cat([checkpoint(values, s, use_reentrant=False) for s in self.scorers])
 

@@ -22,10 +22,10 @@ class Joint(PromptedModel, L1):
 
     def prepare(self, metaphors: Sequence[Metaphor], words: Words) -> Scorer:
         likelihood = super().prepare(metaphors, words)
-        prompted = list(zip(map(self.reading_prompt, metaphors), words.rows(), strict=True))
+        prompted = zip(map(self.reading_prompt, metaphors), words.rows(), strict=True)
         terms = (
             torch.stack([self.log_probabilities(prompt, row) for prompt, row in prompted]),
-            torch.stack([self.log_probabilities(NEUTRAL_PROMPT, row) for _, row in prompted]),
+            torch.stack([self.log_probabilities(NEUTRAL_PROMPT, row) for row in words.rows()]),
             self.cosines(self.means(metaphors), words),
             self.cosines(self.sources(metaphors), words),
         )

@@ -1,0 +1,27 @@
+import io
+import zipfile
+
+from django.db import models
+
+from tropelab.jobs.models import Job
+from tropelab.survey.models import Study
+
+
+class Report(Job):
+    """An analysis that a worker makes. Its files are kept here, since the two share no disk."""
+
+    TASK = "tropelab.analysis.tasks.make_report"
+    QUEUE = "analyses"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="reports")
+    reference = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    finding = models.TextField(blank=True)
+    archive = models.BinaryField(default=b"")
+
+    def __str__(self) -> str:
+        return f"report {self.id}"
+
+    def files(self) -> dict[str, bytes]:
+        with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}

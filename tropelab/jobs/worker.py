@@ -1,0 +1,75 @@
+"""Runs Celery workers: one process for each queue, so that no report waits behind a model."""
+
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+
+from django.db.models.functions import Now
+
+from tropelab.jobs.celery import app
+from tropelab.jobs.dispatch import sweep
+from tropelab.jobs.models import Worker
+from tropelab.jobs.running import LEASE, repeating
+
+RESTART_SECONDS = 2
+
+logger = logging.getLogger(__name__)
+
+
+def work(queue: str) -> None:
+    name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
+
+    def beat() -> None:
+        Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": Now()})
+        sweep()
+
+    Worker.objects.filter(seen_at__lt=Now() - LEASE * 100).delete()
+    beat()
+    logger.info("The worker %s is ready", name)
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    # The solo pool never forks, which CUDA would not survive, and keeps loaded models.
+    options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    try:
+        with repeating(beat):
+            app.worker_main(["--quiet", "worker", f"-Q{queue}", f"-n{name}", *options])
+    finally:
+        Worker.objects.filter(name=name).delete()
+
+
+def spawn(*arguments: str) -> subprocess.Popen:
+    """Starts a `tropelab worker` that ends when this process does, however that happens."""
+    command = [sys.executable, "-P", "-m", "tropelab", "worker", f"--parent={os.getpid()}"]
+    return subprocess.Popen([*command, *arguments])
+
+
+def end_with(parent: int) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(0)  # The lease on its job will lapse, and another worker will take it.
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def supervise(queues: Sequence[str]) -> None:
+    """Keeps a worker on each queue, starting a new one if, say, it is killed for its memory."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    children = {queue: spawn("--queue", queue) for queue in queues}
+    try:
+        while True:
+            time.sleep(RESTART_SECONDS)
+            for queue, child in children.items():
+                if child.poll() is not None:
+                    logger.warning("The %s worker ended; starting another", queue)
+                    children[queue] = spawn("--queue", queue)
+    finally:
+        for child in children.values():
+            child.terminate()
+        for child in children.values():
+            child.wait()
