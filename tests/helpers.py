@@ -9,12 +9,15 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from django.core.management import call_command
 from django.db import connection
 
 from tropelab.errors import UserError
 from tropelab.modelruns.interpreters.hub import Checkpoint
-from tropelab.survey.answers import submit
+from tropelab.survey.answers import Page, submit
+from tropelab.survey.assignment import arrive
+from tropelab.survey.recruiters import Arrival
 from tropelab.survey.script import Kind, Step, launched_script
 
 ROOT = Path(__file__).parent.parent
@@ -77,17 +80,32 @@ def run(*arguments, cwd=None, **env):
     )
 
 
-def answer(visit, value=60, passing=True, pages=None):
+def join(study, name="someone"):
+    return arrive(study.id, Arrival(str(name)))
+
+
+def answer(visit, value=None, passing=True, pages=None, **page):
     """Submits a visit's remaining pages, or the next few of them."""
     script = launched_script(visit.study_id)
     for stored in visit.plan[visit.step :][:pages]:
         step = Step(*stored)
-        values = [value] * len(step.sliders)
-        if step.kind == Kind.CHECK:
-            check = script.design.checks[step.subject]
-            values = [check.accept[check.candidates[k]][0] if passing else 50 for k in step.sliders]
-        submit(visit, values)
+        values = [
+            (37 * key + 11 * visit.number) % 101 if value is None else value for key in step.sliders
+        ]
+        if step.kind in (Kind.CHECK, Kind.PRACTICE):
+            example = script.example(step)
+            values = [
+                example.accept[example.candidates[k]][0] if passing else 50 for k in step.sliders
+            ]
+        submit(visit, Page(values, **page))
     return visit
+
+
+def accessibility_problems(page):
+    """What axe-core finds against WCAG 2.2 AA."""
+    levels = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+    found = Axe().run(page, options={"runOnly": levels}).response["violations"]
+    return [(violation["id"], violation["nodes"][0]["html"]) for violation in found]
 
 
 def hidden_fields(response):

@@ -17,10 +17,21 @@ Try it
 Run a study
   load_study      Create or update a draft from a study file
   generate        Run the study's models and store their candidates
+  preview         Print a link that shows the study and stores nothing
+  print_study     Write the whole study as one file, for an ethics board
   simulate        Rehearse the study with simulated participants
   launch          Freeze the study and open it to participants
   serve           Start the web server
   worker          Do model runs and analyses in the background
+  copy_study      Make a new draft from a study
+
+While it runs
+  status          Say how far it has come
+  pause, resume, close, enlarge
+  payments        List the people to pay
+  sync            Compare with Prolific's submissions
+  exclude         Exclude or restore one participant
+  erase           Delete one participant's data
 
 Study the models
   compare_models  Measure how far two models agree

@@ -58,7 +58,10 @@ def database() -> dict[str, Any]:
                 # A writer takes the lock at BEGIN, where SQLite can wait for it.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "init_command": (
+                    # A commit is on the disk, and an erased participant is not.
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON"
+                ),
             },
         }
     if not parts.path.strip("/"):

@@ -1,11 +1,11 @@
-"""Keeps visits' secret links out of the log."""
+"""Keeps secret links, recruiters' IDs and visitors' addresses out of the log."""
 
 import logging
 import re
 
-SECRET_LINK = re.compile(r"(/s/[\w-]+/v/)[\w-]+")
+PRIVATE = re.compile(r"(/s/[\w-]+/(?:v/|preview/)|/s/[\w-]+/?\?|\bip=)[^\s'\"]+")
 
 
 class PrivateFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return SECRET_LINK.sub(r"\1…", super().format(record))
+        return PRIVATE.sub(r"\1…", super().format(record))

@@ -28,10 +28,6 @@ class Server(BaseApplication):
         return get_wsgi_application()
 
 
-def base_url(port: int) -> str:
-    return settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
-
-
 def listen(host: str, port: int) -> socket.socket:
     """Takes the port before anything is promised, so that a refusal is a clear error."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -49,7 +45,7 @@ def serve(listener: socket.socket, workers: int | None = None) -> None:
         "worker_class": "gthread",
         "threads": 4,
         "preload_app": True,
-        "loglevel": "warning",
+        "logconfig_dict": settings.LOGGING,
         "graceful_timeout": 5,
     }
     Server(options).run()

@@ -17,6 +17,8 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if _public and _public.hostname:
     ALLOWED_HOSTS.append(_public.hostname)
 
+PROLIFIC_API = "https://api.prolific.com/api/v1/"
+
 INSTALLED_APPS = [
     "tropelab",
     "tropelab.jobs",
@@ -47,6 +49,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "gunicorn.access": {"handlers": [], "level": "WARNING", "propagate": False},
+        "gunicorn.error": {"handlers": [], "level": "WARNING", "propagate": True},
         "tropelab": {"level": "INFO"},
     },
 }

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.helpers import answer, consent, exported, hidden_fields
-from tropelab.survey.assignment import arrive
+from tests.helpers import answer, consent, exported, hidden_fields, join
 from tropelab.survey.models import Rating, Visit
 
 LINK = "/s/trial/"
@@ -107,7 +106,7 @@ def test_a_researchers_text_stays_text(client, open_study):
 def test_a_word_that_both_systems_propose_is_rated_once_and_credited_to_each(open_study):
     words = ["a b,alpha,same", "a b,alpha,own", "a b,beta,other", "a b,beta,same"]
     study = open_study(items=["a b"], items_per_participant=1, candidates=words)
-    answer(arrive(study.id, "someone"))
+    answer(join(study))
     shared = [r for r in exported("trial") if r["shared"] == "true"]
     assert Rating.objects.count() == 3
     assert [(r["system"], r["rank"]) for r in shared] == [("alpha", "1"), ("beta", "2")]
@@ -117,7 +116,7 @@ def test_a_word_that_both_systems_propose_is_rated_once_and_credited_to_each(ope
 def test_items_and_sliders_come_in_a_random_order_that_is_recorded(open_study):
     study = open_study(items=3, participants=40, checks=[])
     for n in range(40):
-        answer(arrive(study.id, str(n)))
+        answer(join(study, n))
     rows = [r for r in exported("trial") if r["candidate"] == "word 0.0.1"]
     assert {r["trial"] for r in rows} == {"1", "2", "3"}
     assert {r["position"] for r in rows} == {"1", "2", "3", "4"}

@@ -1,8 +1,7 @@
 import pytest
 
-from tests.helpers import answer, command, command_json, exported
+from tests.helpers import answer, command, command_json, exported, join
 from tropelab.errors import UserError
-from tropelab.survey.assignment import arrive
 from tropelab.survey.models import Study
 
 
@@ -19,7 +18,7 @@ def test_simulated_participants_take_a_copy_and_are_marked(open_study, client):
 def test_real_ratings_are_never_joined_by_simulated_ones(open_study, tmp_path):
     study = open_study()
     command("simulate", "trial")
-    answer(arrive(study.id, "someone"))
+    answer(join(study))
     assert {r["participant"] for r in exported("trial")} == {"p0001"}
     (tmp_path / "both.csv").write_text(
         command("export", "trial") + command("export", "trial-simulated")

@@ -80,6 +80,6 @@ def test_launch_names_an_offensive_candidate(study_file, capsys):
     assert Study.objects.get().is_draft
 
 
-def test_launch_warns_of_a_check_that_the_instructions_do_not_explain(study_file):
+def test_launch_refuses_a_check_that_the_instructions_do_not_explain(study_file):
     study = load_study(study_file("[wording]\ninstructions = 'Rate the summaries.'"))
-    assert "do not explain" in review_study(study).warnings[0]
+    assert "do not explain" in review_study(study).obstacles[0]

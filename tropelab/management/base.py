@@ -2,10 +2,13 @@
 
 import json
 from argparse import ArgumentTypeError
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import BaseCommand, CommandParser
+
+from tropelab.tables.write import Row, csv_chunks, write_table
 
 if TYPE_CHECKING:
     from tropelab.survey.models import Study
@@ -29,6 +32,14 @@ class Command(BaseCommand):
 
     def say_json(self, data: object) -> None:
         self.say(json.dumps(data, ensure_ascii=False, allow_nan=False))
+
+    def put_table(self, rows: Iterable[Row], out: Path | None) -> None:
+        """To a file, or as CSV to standard output."""
+        if out:
+            write_table(rows, out)
+        else:
+            for chunk in csv_chunks(rows):
+                self.stdout.write(chunk, ending="")
 
     def say_table(self, rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
         """Aligns the first columns to the left, and the rest to the right."""

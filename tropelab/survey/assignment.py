@@ -3,6 +3,8 @@
 An item's coverage counts the visits that hold a place or have used one. Each arrival gets the
 least covered items, and a released place hands its items back. Whatever the order of arrivals and
 releases, coverage therefore differs by at most 1 once every place is used.
+
+Every function here but `arrive` and `refusal` expects its caller to hold the study's lock.
 """
 
 import secrets
@@ -11,11 +13,12 @@ from collections.abc import Iterable
 from datetime import timedelta
 from random import Random
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from tropelab.survey.models import Item, Study, Visit
-from tropelab.survey.script import Kind, launched_script
+from tropelab.survey.recruiters import Arrival
+from tropelab.survey.script import Kind, Script, launched_script
 from tropelab.survey.studies import BATCH, locked
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None can be mistaken for another.
@@ -26,71 +29,126 @@ class TurnedAway(Exception):
     """Carries the name of the wording that explains why."""
 
 
-def arrive(study_id: int, identity: str, random: Random | None = None) -> Visit:
+def arrive(study_id: int, arrival: Arrival, random: Random | None = None) -> Visit:
     """Gives a consenting person a place, or the visit that they already have."""
-    script, random = launched_script(study_id), random or Random()
+    script = launched_script(study_id)
     with locked(study_id) as study:
-        if visit := study.visits.filter(identity=identity).first():
+        if visit := returning(study_id, arrival):
             return visit
-        now = timezone.now()
-        release(study, list(study.visits.filter(place=Visit.Place.HELD, expires_at__lt=now)))
-        if not (reason := refusal(study)):
-            coverage = list(study.items.filter(dropped="").values_list("id", "coverage"))
-            random.shuffle(coverage)
-            coverage.sort(key=lambda pair: pair[1])
-            items = [item for item, _ in coverage[: script.design.items_per_participant]]
-            _cover(items, +1)
-            study.arrivals += 1
-            study.held += 1
-            visit = study.visits.create(
-                number=study.arrivals,
-                token=secrets.token_urlsafe(18),
-                identity=identity,
-                code="".join(secrets.choice(CODE_LETTERS) for _ in range(8)),
-                plan=script.plan(items, random),
-                consent_hash=script.consent_hash,
-                consented_at=now,
-                seen_at=now,
-                expires_at=now + timedelta(minutes=script.design.hold_minutes),
-            )
-        study.save(update_fields=COUNTERS)
-    if visit is None:
-        raise TurnedAway(reason)
-    return visit
+        if study.held:
+            release(study, list(lapsed(study)))
+        if not (reason := refusal(study, arrival)):
+            return _admit(study, script, arrival, random or Random())
+    raise TurnedAway(reason)
 
 
-def refusal(study: Study, lapsed: int = 0) -> str:
-    """Why a newcomer gets no place, if so. `lapsed` holds have run out but not been released."""
+def returning(study_id: int, arrival: Arrival) -> Visit | None:
+    for visit in Visit.objects.filter(study=study_id, identity=arrival.identity):
+        if arrival.referral and arrival.referral != visit.referral:  # Say, a new assignment ID.
+            visit.referral = arrival.referral
+            visit.save(update_fields=["referral"])
+        return visit
+    return None
+
+
+def lapsed(study: Study) -> QuerySet[Visit]:
+    return Visit.objects.filter(study=study, place=Visit.Place.HELD, expires_at__lt=timezone.now())
+
+
+def refusal(study: Study, arrival: Arrival | None) -> str:
+    """The name of the wording that tells a newcomer why they get no place, if they get none."""
+    design = launched_script(study.id).design
     if study.status != Study.Status.OPEN:
         return "closed"
-    held = study.held - lapsed
-    if held + study.usable >= study.participants:
-        return "full"
-    return "full" if held + study.completions >= study.max_completions else ""
+    if arrival and design.bar:
+        earlier = Study.objects.filter(slug__in=design.bar)
+        if Visit.objects.filter(study__in=earlier, identity=arrival.identity).exists():
+            return "barred"
+    if design.recruiter.keeps_quota:
+        return ""
+    return (
+        "" if free_places(study) > 0 or free_places(study) + lapsed(study).count() > 0 else "full"
+    )
+
+
+def free_places(study: Study) -> int:
+    left = min(study.participants - study.usable, study.max_completions - study.completions)
+    return left - study.held
+
+
+def _admit(study: Study, script: Script, arrival: Arrival, random: Random) -> Visit:
+    items = _least_covered(study, script, random)
+    _cover(items, +1)
+    study.arrivals += 1
+    study.held += 1
+    study.save(update_fields=COUNTERS)
+    now = timezone.now()
+    return Visit.objects.create(
+        study=study,
+        number=study.arrivals,
+        token=secrets.token_urlsafe(18),
+        identity=arrival.identity,
+        referral=arrival.referral,
+        code="".join(secrets.choice(CODE_LETTERS) for _ in range(8)),
+        plan=script.plan(items, random),
+        consent_hash=script.consent_hash,
+        consented_at=now,
+        seen_at=now,
+        expires_at=now + timedelta(minutes=script.design.hold),
+    )
+
+
+def _least_covered(study: Study, script: Script, random: Random) -> list[int]:
+    coverage = dict(
+        Item.objects.filter(study=study, dropped="").order_by().values_list("id", "coverage")
+    )
+    # A recruiter that sends one more than we have places for knows that someone has left.
+    # The likeliest are those idle longest, so their items count as free.
+    if (extra := study.held + study.usable + 1 - study.participants) > 0:
+        holders = study.visits.filter(place=Visit.Place.HELD).order_by("seen_at").only("plan")
+        for visit in holders[:extra]:
+            for item in planned_items(visit):
+                coverage[item] -= 1
+    # Ties are broken at random, which varies the combinations.
+    shuffled = random.sample(sorted(coverage), len(coverage))
+    return sorted(shuffled, key=coverage.__getitem__)[: script.design.items_per_participant]
 
 
 def settle(study: Study, visit: Visit) -> None:
-    """Books a finished visit. The caller holds the study's lock."""
+    """Books a finished visit. The caller saves the visit."""
     study.completions += 1
-    if visit.place == Visit.Place.RELEASED:
-        visit.surplus = True
-    elif visit.exclusion:
+    if visit.exclusion or study.usable >= study.participants:
         release(study, [visit])
-    else:
+    if visit.place == Visit.Place.HELD:
         visit.place = Visit.Place.USED
         study.held -= 1
         study.usable += 1
+    else:
+        visit.surplus = not visit.exclusion
     study.save(update_fields=COUNTERS)
 
 
 def release(study: Study, visits: list[Visit]) -> None:
-    """Offers these visits' places and items again. The caller holds the lock, and saves."""
+    """Offers these visits' places and items again."""
+    if not (visits := [visit for visit in visits if visit.place != Visit.Place.RELEASED]):
+        return
     _cover((item for visit in visits for item in planned_items(visit)), -1)
     for visit in visits:
         study.held -= visit.place == Visit.Place.HELD
         study.usable -= visit.place == Visit.Place.USED
         visit.place = Visit.Place.RELEASED
     Visit.objects.bulk_update(visits, ["place"], BATCH)
+    study.save(update_fields=COUNTERS)
+
+
+def readmit(study: Study, visit: Visit) -> None:
+    """A restored participant takes a place if one is still free. The caller saves the visit."""
+    visit.surplus = study.held + study.usable >= study.participants
+    if not visit.surplus:
+        _cover(planned_items(visit), +1)
+        visit.place = Visit.Place.USED
+        study.usable += 1
+        study.save(update_fields=COUNTERS)
 
 
 def planned_items(visit: Visit) -> list[int]:

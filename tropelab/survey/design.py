@@ -1,14 +1,17 @@
 """What a study asks and by which rules. Launching freezes it, with every default filled in."""
 
-from typing import Annotated
+import math
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
+from tropelab.survey.recruiters import OpenLink, Recruiter
 from tropelab.survey.schema import Schema, Text
-from tropelab.survey.wording import Wording
+from tropelab.survey.wording import Wording, translated
 
 SCALE = range(101)
 MAX_SLIDERS = 100
+SHORTEST_DEFAULT_HOLD = 30
 
 
 def _ordered(bounds: tuple[int, int]) -> tuple[int, int]:
@@ -17,8 +20,8 @@ def _ordered(bounds: tuple[int, int]) -> tuple[int, int]:
     return bounds
 
 
-class Check(Schema):
-    """An item whose candidates must each be rated within a range."""
+class Example(Schema):
+    """An item whose candidates should each be rated within a range."""
 
     item: Text
     accept: dict[Text, Annotated[tuple[int, int], AfterValidator(_ordered)]] = Field(
@@ -30,8 +33,44 @@ class Check(Schema):
         """In an order that survives storage: PostgreSQL rearranges a JSON object's keys."""
         return sorted(self.accept)
 
-    def passed_by(self, ratings: dict[str, int]) -> bool:
-        return all(low <= ratings[text] <= high for text, (low, high) in self.accept.items())
+    def accepts(self, candidate: str, value: int) -> bool:
+        return self.accept[candidate][0] <= value <= self.accept[candidate][1]
+
+
+class Practice(Example):
+    """It is shown again, with its explanation, until it is rated as expected."""
+
+    explanation: str = ""
+
+
+class Check(Example):
+    """It looks like any other page, and gives no sign of being passed or failed."""
+
+    among_items: bool = False
+
+
+class Question(Schema):
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")
+    text: Text
+    choices: list[Text] = Field(default=[], max_length=50)
+    required: bool = True
+    accept: list[Text] = []
+
+    @model_validator(mode="after")
+    def _among_choices(self) -> Self:
+        if not set(self.accept) <= set(self.choices):
+            raise ValueError("every accepted answer must be one of the choices")
+        return self
+
+
+class Exclusions(Schema):
+    """Which findings take a participant out of the main analysis. None affects their payment."""
+
+    failed_checks: bool = True
+    speeding: bool = False
+    straight_lining: bool = False
+    scripted: bool = False
+    seconds_per_rating: float = Field(default=1, gt=0, le=600)
 
 
 FIERY_TEMPER = Check(item="fiery temper", accept={"intense": (51, 100), "warm": (0, 49)})
@@ -40,9 +79,45 @@ FIERY_TEMPER = Check(item="fiery temper", accept={"intense": (51, 100), "warm": 
 class Design(Schema):
     title: Text = Field(max_length=200)
     consent: Text
+    language: str = Field("en", pattern=r"^[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8}){0,3}$")
     candidates_per_system: int = Field(2, ge=1, le=20)
+    drop_shared: bool = False
     items_per_participant: int = Field(12, ge=1, le=500)
     reference: Text | None = None
-    hold_minutes: int = Field(60, ge=1, le=60 * 24 * 30)
+    minutes: float = Field(6, gt=0, le=1440)
+    reward: float | None = Field(None, ge=0, le=1e7)
+    hold_minutes: int | None = Field(None, ge=1, le=60 * 24 * 30)
+    bar: list[Text] = Field([], max_length=100)
+    recruiter: Recruiter = OpenLink()
+    practice: list[Practice] = Field([], max_length=20)
     checks: list[Check] = Field([FIERY_TEMPER], max_length=20)
+    questions: list[Question] = Field([], max_length=30)
+    exclusions: Exclusions = Exclusions()
     wording: Wording = Wording()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_its_language(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(own := given.get("wording", {}), dict):
+            return given | {"wording": translated(str(given.get("language", "en"))) | own}
+        return given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        names = [question.name for question in self.questions]
+        if len(set(names)) < len(names):
+            raise ValueError("questions: each needs a name of its own")
+        if self.recruiter.name == "prolific" and self.hold < self.time_allowed:
+            raise ValueError(f"hold_minutes: Prolific gives people at least {self.time_allowed}")
+        if self.bar and not self.recruiter.has_lasting_ids:
+            raise ValueError("bar: this recruiter cannot tell who took part in another study")
+        return self
+
+    @property
+    def time_allowed(self) -> int:
+        """Prolific's least time limit for a study of this length, in minutes."""
+        return math.ceil(2 + 2 * self.minutes + 2 * math.sqrt(self.minutes))
+
+    @property
+    def hold(self) -> int:
+        return self.hold_minutes or max(self.time_allowed, SHORTEST_DEFAULT_HOLD)

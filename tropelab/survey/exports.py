@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tropelab.survey.models import Candidate, Rating, Study, Visit
-from tropelab.survey.script import Kind
+from tropelab.survey.models import Candidate, Rating, Study, Trial, Visit
+from tropelab.survey.script import Kind, launched_script
 from tropelab.tables.ratings import UNFINISHED
 from tropelab.tables.write import Row
 
@@ -21,10 +21,23 @@ RATING_COLUMNS = {
     "position": "The slider's place on the screen, from 1 at the top.",
     "shared": "True if several systems proposed this text: one rating, with a row for each.",
     "seconds": "Time on the page.",
-    "passed_check": "True if the participant passed every check.",
+    "passed_check": "True if the participant finished and passed every check.",
     "exclusion_reason": "Why the main analysis leaves the participant out; empty if it does not.",
-    "surplus": "True if the participant finished after their place had been offered again.",
+    "surplus": "True if the participant finished when their place was gone. They are analysed.",
     "simulated": "True if no person gave this rating.",
+}
+PARTICIPANT_COLUMNS = {
+    "participant": RATING_COLUMNS["participant"],
+    "consented_at": "When they agreed, in UTC.",
+    "consent_sha256": "A hash of the consent text that they agreed to.",
+    "pages": "How many pages they submitted.",
+    "seconds": "Time on those pages.",
+    "focus_losses": "How often they left the window; empty if JavaScript was off.",
+    "flags": "Speeding, straight-lining, scripted input or no JavaScript.",
+    **{
+        key: RATING_COLUMNS[key]
+        for key in ("passed_check", "exclusion_reason", "surplus", "simulated")
+    },
 }
 CANDIDATE_COLUMNS = ("item", "system", "rank", "candidate", "score", "shared", "dropped")
 
@@ -73,9 +86,7 @@ def rating_rows(study: Study) -> Iterator[Row]:
     """The header, then every stored rating, of excluded and unfinished participants too."""
     yield tuple(RATING_COLUMNS)
     known = proposals(study)
-    last = 0
-    while visits := list(study.visits.filter(number__gt=last).order_by("number")[:200]):
-        last = visits[-1].number
+    for visits in _in_groups(study):
         # Read after the visits: one that counts as finished then has all its ratings.
         ratings = defaultdict(list)
         fields = ("trial__visit", "trial__step", "position", "id", "candidate", "value")
@@ -85,13 +96,49 @@ def rating_rows(study: Study) -> Iterator[Row]:
             ratings[visit_id].append(rating)
         for visit in visits:
             name, trials = pseudonym(study, visit.number), _trial_numbers(visit)
-            reason = visit.exclusion if visit.finished_at else UNFINISHED
-            person = (visit.passed_check, reason, visit.surplus, study.is_simulated)
+            person = _outcome(study, visit)
             for step, position, id, candidate, value, seconds in sorted(ratings[visit.id]):
                 _, sharing = known[candidate]
                 screen = (position, len(sharing) > 1, round(seconds, 2))
                 for proposal in sharing:
                     yield id, name, trials[step], *proposal[:4], value, *screen, *person
+
+
+def participant_rows(study: Study) -> Iterator[Row]:
+    """The header, then each participant with their answers to the study's questions."""
+    asked = [] if study.is_draft else list(launched_script(study.id).questions)
+    yield *PARTICIPANT_COLUMNS, *asked
+    for visits in _in_groups(study):
+        trials = defaultdict(list)
+        for trial in Trial.objects.filter(visit__in=visits).order_by("step"):
+            trials[trial.visit_id].append(trial)
+        for visit in visits:
+            own = trials[visit.id]
+            losses = [trial.focus_losses for trial in own if trial.focus_losses is not None]
+            answers = own[-1].answers or {} if visit.finished_at else {}
+            yield (
+                pseudonym(study, visit.number),
+                visit.consented_at.isoformat(timespec="seconds"),
+                visit.consent_hash,
+                len(own),
+                round(sum(trial.seconds for trial in own), 1),
+                sum(losses) if losses else None,
+                "; ".join(visit.flags),
+                *_outcome(study, visit),
+                *(answers.get(column, "") for column in asked),
+            )
+
+
+def _in_groups(study: Study) -> Iterator[list[Visit]]:
+    last = 0
+    while visits := list(study.visits.filter(number__gt=last).order_by("number")[:200]):
+        last = visits[-1].number
+        yield visits
+
+
+def _outcome(study: Study, visit: Visit) -> Row:
+    reason = visit.exclusion if visit.finished_at else UNFINISHED
+    return visit.passed_check, reason, visit.surplus, study.is_simulated
 
 
 def _trial_numbers(visit: Visit) -> dict[int, int]:

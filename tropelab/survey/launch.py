@@ -7,9 +7,12 @@ from django.utils import timezone
 
 from tropelab.errors import UserError, listing, quote
 from tropelab.offensive import offensive_words
-from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS
+from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS, Design
 from tropelab.survey.models import Candidate, Failure, Item, Study
 from tropelab.survey.studies import BATCH, editing
+from tropelab.survey.wording import Wording
+
+LONGEST_PHRASE = 12  # Words.
 
 
 @dataclass
@@ -36,6 +39,9 @@ def review_study(study: Study) -> Review:
         reason = item.dropped or failures.get(item.id)
         if not reason and not texts[item.id] and all(s.options is None for s in systems):
             reason = "it has no candidates"
+        proposed = [text for group in texts[item.id].values() for text in group]
+        if not reason and design.drop_shared and len(set(proposed)) < len(proposed):
+            reason = "two systems proposed the same candidate"
         if reason:
             review.left_out[item] = reason
         else:
@@ -62,15 +68,30 @@ def review_study(study: Study) -> Review:
         )
     if len(systems) < 2:
         review.warnings.append("there is only one system, so nothing can be compared")
+    if study.participants * design.items_per_participant < len(review.shown):
+        review.warnings.append("there are too few participants for every item to be rated")
+    is_long = any(len(item.text.split()) > LONGEST_PHRASE for item in review.shown)
+    if is_long and design.wording.question == Wording().question:
+        review.warnings.append("the items are long, but the question still asks about adjectives")
+    _review_design(design, review)
+    return review
+
+
+def _review_design(design: Design, review: Review) -> None:
     if (
         FIERY_TEMPER in design.checks
         and FIERY_TEMPER.item not in design.wording.instructions.lower()
     ):
-        review.warnings.append(
-            'the "fiery temper" check excludes people, but the instructions do not explain it; '
-            "write your own checks, or `checks = []`"
+        review.obstacles.append(
+            'the "fiery temper" check would exclude people, but the instructions do not explain '
+            "it; write your own checks, or `checks = []`"
         )
-    return review
+    known = set(Study.objects.filter(slug__in=design.bar).values_list("slug", flat=True))
+    if unknown := [slug for slug in design.bar if slug not in known]:
+        review.obstacles.append(f"bar: there is no study {listing(unknown)}")
+    english = [key for key, text in Wording() if text and getattr(design.wording, key) == text]
+    if english and not design.language.lower().startswith("en"):
+        review.warnings.append(f"some [wording] is still in English: {listing(english, 40)}")
 
 
 def launch(study: Study) -> Review:

@@ -131,11 +131,13 @@ class Visit(models.Model):
     number = models.PositiveIntegerField()
     token = models.CharField(max_length=32, unique=True, help_text="The secret in its link.")
     identity = models.CharField(max_length=200, help_text="What tells a return from an arrival.")
+    referral = models.JSONField(default=dict, blank=True, help_text="From the recruiter's link.")
     code = models.CharField(max_length=20)
     plan = models.JSONField(help_text="Its pages and their sliders, in the order shown.")
     step = models.PositiveSmallIntegerField(default=0, help_text="Pages submitted.")
     place = models.CharField(max_length=10, choices=Place, default=Place.HELD)
-    passed_check = models.BooleanField(default=True)
+    passed_check = models.BooleanField(default=False)
+    flags = models.JSONField(default=list, blank=True)
     exclusion = models.TextField(blank=True, help_text="Why the main analysis leaves it out.")
     surplus = models.BooleanField(default=False, help_text="Finished after losing its place.")
     consent_hash = models.CharField(max_length=64)
@@ -163,6 +165,8 @@ class Trial(models.Model):
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="trials", db_index=False)
     step = models.PositiveSmallIntegerField()
     seconds = models.FloatField()
+    focus_losses = models.PositiveSmallIntegerField(null=True, help_text="None without our script.")
+    scripted = models.BooleanField(default=False)
     answers = models.JSONField(null=True, blank=True, help_text="On pages without candidates.")
 
     class Meta:
@@ -188,3 +192,19 @@ class Rating(models.Model):
 
     def __str__(self) -> str:
         return str(self.value)
+
+
+class Event(models.Model):
+    """Something that a researcher did to a launched study. Reports list these."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    at = models.DateTimeField(auto_now_add=True)
+    by = models.CharField(max_length=150, blank=True)
+    text = models.TextField()
+    departs = models.BooleanField(help_text="Whether it departs from the plan at launch.")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,16 +1,17 @@
-"""What a participant's pages show, and how their forms are read."""
+"""What a participant's pages show."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpResponse
 from django.template.loader import render_to_string
 
-from tropelab.survey.design import SCALE
-from tropelab.survey.script import Kind, Script, Step
+from tropelab.survey.forms import Field, blank_fields
+from tropelab.survey.recruiters import Handoff
+from tropelab.survey.script import Kind, Script, Step, markdown
+from tropelab.survey.wording import filled
 
-VALUES = {str(value): value for value in SCALE}
 SHORT_TEXT = 60
 HEADERS = {
     "Cache-Control": "no-store",
@@ -22,62 +23,74 @@ HEADERS = {
 }
 
 
-@dataclass(frozen=True)
-class Slider:
-    """Named by its place on the screen, which says nothing about the system behind it."""
-
-    name: str
-    text: str
-    typed: str
-
-    @property
-    def value(self) -> int | None:
-        return VALUES.get(self.typed.lstrip("0") or self.typed[:1])
-
-
-def sliders(script: Script, step: Step, form: Mapping[str, Any]) -> list[Slider]:
-    texts = script.stimulus(step).sliders if step.sliders else {}
-    return [
-        Slider(f"r{position}", texts[key], form.get(f"r{position}", "").strip()[:20])
-        for position, key in enumerate(step.sliders, 1)
-    ]
-
-
-def page(template: str, script: Script | None, status: int = 200, **context: Any) -> HttpResponse:
-    if script:
-        context |= {"design": script.design, "words": script.design.wording, "html": script.html}
+def render(template: str, status: int = 200, **context: Any) -> HttpResponse:
     body = render_to_string(f"survey/{template}.html", context)
     return HttpResponse(body, status=status, headers=HEADERS)
 
 
-def message_page(script: Script, message: str, status: int = 200) -> HttpResponse:
-    return page("message", script, status, message=getattr(script.design.wording, message))
+def unknown() -> HttpResponse:
+    return render("unknown", 404, language="en")
 
 
-def step_page(
-    script: Script,
-    plan: list,
-    number: int,
-    rejected: Mapping[str, Any] | None = None,
-    notice: str = "",
-) -> HttpResponse:
-    """Page `number` of a plan. A `rejected` form is shown again, with its problems marked."""
-    step, words = Step(*plan[number]), script.design.wording
-    context: dict[str, Any] = {"step": number, "steps": len(plan), "notice": notice}
-    if step.kind == Kind.INSTRUCTIONS:
-        return page("instructions", script, **context)
-    shown = sliders(script, step, rejected or {})
-    item = script.stimulus(step).text
-    progress = words.progress.replace("{page}", str(number)).replace("{pages}", str(len(plan) - 1))
-    return page(
-        "rate",
-        script,
-        400 if rejected else 200,
-        item=item,
-        is_long=len(item) > SHORT_TEXT or any(len(s.text) > SHORT_TEXT for s in shown),
-        sliders=shown,
-        problems=[slider for slider in shown if rejected and slider.value is None],
-        progress=progress,
-        button=words.finish if number + 1 == len(plan) else words.next,
-        **context,
-    )
+@dataclass(frozen=True)
+class Pages:
+    script: Script
+    is_preview: bool = False
+
+    def consent(self, nonce: str = "", notice: str = "") -> HttpResponse:
+        """With a notice, the text can be read but not agreed to."""
+        return self._render("consent", nonce=nonce, notice=notice)
+
+    def message(self, name: str, status: int = 200, handoff: Handoff | None = None) -> HttpResponse:
+        return self._render("message", status, message=self._words(name), **self._way_back(handoff))
+
+    def done(self, handoff: Handoff) -> HttpResponse:
+        return self._render("done", **self._way_back(handoff))
+
+    def step(
+        self, plan: list, number: int, rejected: list[Field] | None = None, notice: str = ""
+    ) -> HttpResponse:
+        """Page `number` of a plan. `rejected` fields are shown again, with their problems."""
+        step, words = Step(*plan[number]), self.script.design.wording
+        if step.kind == Kind.INSTRUCTIONS:
+            return self._render("instructions", step=number, notice=notice, button=words.start)
+        fields = rejected or blank_fields(self.script, step)
+        context = {
+            "step": number,
+            "steps": len(plan),
+            "notice": notice,
+            "fields": fields,
+            "problems": [field for field in fields if field.problem],
+            "progress": filled(words.progress, page=number, pages=len(plan) - 1),
+            "button": words.finish if number + 1 == len(plan) else words.next,
+        }
+        status = 400 if rejected else 200
+        if step.kind == Kind.QUESTIONS:
+            return self._render("questions", status, **context)
+        item = self.script.stimulus(step).text
+        is_long = max(len(item), *(len(field.text) for field in fields)) > SHORT_TEXT
+        if step.kind == Kind.PRACTICE:
+            explanation = self.script.design.practice[step.subject].explanation
+            context |= {"is_practice": True, "explanation": rejected and markdown(explanation)}
+        return self._render("rate", status, item=item, is_long=is_long, **context)
+
+    def _words(self, name: str) -> str:
+        design = self.script.design
+        return filled(getattr(design.wording, name), recruiter=design.recruiter.label)
+
+    def _way_back(self, handoff: Handoff | None) -> dict[str, Any]:
+        return {"handoff": handoff, "hand_back": self._words("hand_back")}
+
+    def _render(self, template: str, status: int = 200, **context: Any) -> HttpResponse:
+        design = self.script.design
+        return render(
+            template,
+            status,
+            title=design.title,
+            language=design.language,
+            is_rtl=design.language.lower().partition("-")[0] in settings.LANGUAGES_BIDI,
+            words=design.wording,
+            html=self.script.html,
+            is_preview=self.is_preview,
+            **context,
+        )

@@ -1,6 +1,7 @@
 """A study as participants meet it: its pages and their sliders, held in memory."""
 
 import hashlib
+from collections.abc import Container
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
@@ -10,35 +11,34 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
-from tropelab.survey.design import Check, Design
+from tropelab.survey.design import Design, Example, Question
 from tropelab.survey.models import Candidate, Study
 
 # Raw HTML is escaped, script links are refused, and no image can call on another host.
 MARKDOWN = MarkdownIt("js-default").disable("image")
+COMMENT = "comment"
 
 
 class Kind(StrEnum):
     INSTRUCTIONS = "instructions"
+    PRACTICE = "practice"
     CHECK = "check"
     ITEM = "item"
+    QUESTIONS = "questions"
 
 
 class Step(NamedTuple):
     """One page of a visit's plan, which is stored as a list of these."""
 
     kind: str
-    subject: int = 0  # An item's ID, or a check's place in the design.
-    sliders: tuple[int, ...] = ()  # Candidates' IDs, or places in the check.
+    subject: int = 0  # An item's ID, or an example's place in the design.
+    sliders: tuple[int, ...] = ()  # Candidates' IDs, or places in the example.
 
 
 @dataclass(frozen=True)
 class Stimulus:
     text: str
     sliders: dict[int, str]
-
-    @classmethod
-    def of_check(cls, check: Check) -> "Stimulus":
-        return cls(check.item, dict(enumerate(check.candidates)))
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,26 @@ class Script:
     items: dict[int, Stimulus]
 
     @classmethod
-    def of(cls, study: Study) -> "Script":
+    def of(cls, study: Study, left_out: Container[int] = ()) -> "Script":
         items: dict[int, Stimulus] = {}
         candidates = Candidate.objects.filter(item__study=study, item__dropped="").order_by("id")
         for item, shown, id, text in candidates.values_list("item", "item__text", "id", "text"):
             sliders = items.setdefault(item, Stimulus(shown, {})).sliders
             if text not in sliders.values():  # The same text from two systems is rated once.
                 sliders[id] = text
-        return cls(study.id, study.slug, study.design, items)
+        shown_items = {id: stimulus for id, stimulus in items.items() if id not in left_out}
+        return cls(study.id, study.slug, study.design, shown_items)
+
+    def example(self, step: Step) -> Example:
+        return (self.design.checks if step.kind == Kind.CHECK else self.design.practice)[
+            step.subject
+        ]
 
     def stimulus(self, step: Step) -> Stimulus:
-        if step.kind == Kind.CHECK:
-            return Stimulus.of_check(self.design.checks[step.subject])
-        return self.items[step.subject]
+        if step.kind == Kind.ITEM:
+            return self.items[step.subject]
+        example = self.example(step)
+        return Stimulus(example.item, dict(enumerate(example.candidates)))
 
     def plan(self, items: list[int], random: Random) -> list[Step]:
         """One person's pages, with the items and every page's sliders in random order."""
@@ -70,11 +77,21 @@ class Script:
             sliders = list(self.stimulus(Step(kind, subject)).sliders)
             return Step(kind, subject, tuple(random.sample(sliders, len(sliders))))
 
-        return [
-            Step(Kind.INSTRUCTIONS),
-            *(shuffled(Kind.CHECK, place) for place in range(len(self.design.checks))),
-            *(shuffled(Kind.ITEM, item) for item in random.sample(items, len(items))),
-        ]
+        first = [Step(Kind.INSTRUCTIONS)]
+        first += [shuffled(Kind.PRACTICE, place) for place in range(len(self.design.practice))]
+        mixed = [shuffled(Kind.ITEM, item) for item in items]
+        for place, check in enumerate(self.design.checks):
+            (mixed if check.among_items else first).append(shuffled(Kind.CHECK, place))
+        random.shuffle(mixed)
+        return [*first, *mixed, *([Step(Kind.QUESTIONS)] if self.questions else [])]
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        """By their columns in the export, with the comment box last."""
+        asked = {f"answer_{question.name}": question for question in self.design.questions}
+        if label := self.design.wording.comment:
+            asked[COMMENT] = Question(name=COMMENT, text=label, required=False)
+        return asked
 
     @cached_property
     def consent_hash(self) -> str:
@@ -88,7 +105,11 @@ class Script:
             "instructions": wording.instructions,
             "debriefing": wording.debriefing,
         }
-        return {name: mark_safe(MARKDOWN.render(text)) for name, text in texts.items()}
+        return {name: markdown(text) for name, text in texts.items()}
+
+
+def markdown(text: str) -> SafeString:
+    return mark_safe(MARKDOWN.render(text))
 
 
 @lru_cache(maxsize=32)

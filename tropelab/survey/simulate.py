@@ -8,12 +8,13 @@ from django.db import transaction
 from tqdm import tqdm
 
 from tropelab.errors import UserError
-from tropelab.survey.answers import submit
+from tropelab.survey.answers import Page, submit
 from tropelab.survey.assignment import TurnedAway, arrive, release
-from tropelab.survey.design import SCALE, Check
+from tropelab.survey.design import SCALE
 from tropelab.survey.exports import proposals
 from tropelab.survey.launch import launch
 from tropelab.survey.models import Study, Visit
+from tropelab.survey.recruiters import Arrival
 from tropelab.survey.script import Kind, Step, launched_script
 from tropelab.survey.studies import copy_study, default_cap, locked
 from tropelab.tables.ratings import choose_reference
@@ -45,6 +46,7 @@ def simulate(original: Study, simulation: Simulation, participants: int | None =
             original,
             f"{original.slug}-simulated",
             rehearses=original,
+            design_data=original.design_data | {"recruiter": {"name": "open"}, "bar": []},
             simulation=asdict(simulation),
             **(size if participants else {}),
         )
@@ -74,7 +76,7 @@ class Crowd:
     def next_visit(self) -> Visit | None:
         random = self.random
         try:
-            visit = arrive(self.script.study_id, f"{random.getrandbits(128):x}", random)
+            visit = arrive(self.script.study_id, Arrival(f"{random.getrandbits(128):x}"), random)
         except TurnedAway:
             return None
         fails = random.random() < self.simulation.failing
@@ -83,21 +85,29 @@ class Crowd:
         liking = defaultdict(lambda: random.gauss(level + self.simulation.effect, PREFERENCE_SD))
         liking[self.reference] = random.gauss(level, PREFERENCE_SD)
         for stored in visit.plan[: None if stays else random.randrange(len(visit.plan))]:
-            step = Step(*stored)
-            if step.kind == Kind.CHECK:
-                check = self.script.design.checks[step.subject]
-                submit(visit, [self._on_check(check, place, fails) for place in step.sliders])
-            else:
-                submit(visit, [self._rating(candidate, liking) for candidate in step.sliders])
+            submit(visit, self._page(Step(*stored), fails, liking))
         if not stays:  # As if the hold had run out.
             with locked(visit.study_id) as study:
                 release(study, [visit])
-                study.save()
         return visit
 
-    def _on_check(self, check: Check, place: int, fails: bool) -> int:
-        low, high = check.accept[check.candidates[place]]
-        return self.random.choice([v for v in SCALE if (low <= v <= high) != fails] or SCALE)
+    def _page(self, step: Step, fails: bool, liking: dict[str, float]) -> Page:
+        """The time on it is made up too, so that a rule against speeding excludes nobody."""
+        rules, choose = self.script.design.exclusions, self.random.choice
+        seconds = (len(step.sliders) + 1) * rules.seconds_per_rating * self.random.uniform(2, 6)
+        page = Page(focus_losses=0, seconds=seconds)
+        if step.kind == Kind.ITEM:
+            page.values = [self._rating(candidate, liking) for candidate in step.sliders]
+        elif step.kind == Kind.QUESTIONS:
+            for column, asked in self.script.questions.items():
+                page.answers[column] = choose(asked.accept or asked.choices or [""])
+        elif step.sliders:
+            example, wrong = self.script.example(step), fails and step.kind == Kind.CHECK
+            for text in (example.candidates[place] for place in step.sliders):
+                page.values.append(
+                    choose([v for v in SCALE if example.accepts(text, v) != wrong] or SCALE)
+                )
+        return page
 
     def _rating(self, candidate: int, liking: dict[str, float]) -> int:
         systems = self.systems[candidate]

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
+from pydantic import ValidationError
 
-from tropelab.errors import UserError, listing, quote
+from tropelab.errors import UserError, explain, listing, quote
 from tropelab.survey.design import Design
 from tropelab.survey.models import Candidate, Failure, Item, Study
-from tropelab.survey.studyfile import Draft
+from tropelab.survey.studyfile import Draft, check_slug
 from tropelab.tables.items import ItemRow
 
 BATCH = 500
@@ -27,7 +28,7 @@ def find_study(slug: str) -> Study:
 def locked(study_id: int) -> Iterator[Study]:
     """The study as it is now, in a transaction that its other writers wait for."""
     with transaction.atomic():
-        yield Study.objects.select_for_update(no_key=True).get(id=study_id)
+        yield Study.objects.select_for_update(no_key=True).defer("design_data").get(id=study_id)
 
 
 @contextmanager
@@ -99,6 +100,19 @@ def _save_systems(study: Study, draft: Draft, items: dict[str, Item]) -> None:
     )
     for name, options in draft.file.systems.items():
         study.systems.get_or_create(name=name, defaults={"options": options})
+
+
+def redraft(original: Study, slug: str, bar: bool = False) -> Study:
+    """A copy for a researcher to use. With `bar`, it turns away the original's participants."""
+    data = original.design_data
+    try:
+        check_slug(slug)
+        design = Design.model_validate(data | {"bar": data["bar"] + [original.slug] * bar})
+    except ValidationError as error:
+        raise UserError(explain(error)) from None
+    except ValueError as error:
+        raise UserError(f"{quote(slug)} cannot be a slug: {error}") from None
+    return copy_study(original, slug, design_data=design.model_dump(mode="json"))
 
 
 def copy_study(original: Study, slug: str, **changes: object) -> Study:

@@ -1,12 +1,13 @@
 """Reads a study file and the tables that it names."""
 
+import re
 import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import AfterValidator, Field, ValidationError
 
 from tropelab.errors import UserError, explain, listing, quote
 from tropelab.survey.design import Design
@@ -20,8 +21,14 @@ MAX_ITEMS = 100_000
 MAX_NAME = 200
 
 
+def check_slug(slug: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", slug):
+        raise ValueError("use only letters, digits, - and _, at most 60: it becomes part of a link")
+    return slug
+
+
 class StudyFile(Design):
-    slug: Text = Field(max_length=60)
+    slug: Annotated[str, AfterValidator(check_slug)]
     items: Text
     least_conventional: int | None = Field(None, ge=1)
     frequency_column: Text = "frequency"
@@ -29,13 +36,6 @@ class StudyFile(Design):
     participants: int = Field(60, ge=1, le=1_000_000)
     max_completions: int | None = Field(None, ge=1, le=3_000_000)
     systems: dict[Annotated[Text, Field(max_length=MAX_NAME)], dict[str, Any]] = {}
-
-    @field_validator("slug")
-    @classmethod
-    def _fits_a_link(cls, slug: str) -> str:
-        if not (slug.isascii() and slug.replace("-", "a").replace("_", "a").isalnum()):
-            raise ValueError("use only letters, digits, - and _, since it becomes part of a link")
-        return slug
 
 
 class CandidateRow(NamedTuple):

@@ -5,65 +5,78 @@ import secrets
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from tropelab.survey import pages
 from tropelab.survey.answers import submit
-from tropelab.survey.assignment import TurnedAway, arrive, refusal
+from tropelab.survey.assignment import TurnedAway, arrive, refusal, returning
+from tropelab.survey.forms import read_form
 from tropelab.survey.models import Study, Visit
-from tropelab.survey.script import Script, Step, launched_script
+from tropelab.survey.pages import Pages, unknown
+from tropelab.survey.recruiters import Arrival, BrokenLink
+from tropelab.survey.script import Step, launched_script
 
 METHODS = ["GET", "HEAD", "POST"]
+NONCE = re.compile(r"[0-9a-f]{32}")
 
 
 @csrf_exempt
 @require_http_methods(METHODS)
 def consent(request: HttpRequest, slug: str) -> HttpResponse:
-    study = Study.objects.filter(slug=slug, rehearses=None, launched_at__isnull=False).first()
-    if study is None:
-        return pages.page("unknown", None, 404)
-    script = launched_script(study.id)
+    study = Study.objects.filter(slug=slug).defer("design_data").first()
+    if study is None or study.is_draft or study.is_simulated:
+        return unknown()
+    pages = Pages(launched_script(study.id))
+    design, query = pages.script.design, request.GET.dict()
+    if design.recruiter.is_preview(query):
+        return pages.consent(notice=design.wording.accept_first)
+    try:
+        arrival = design.recruiter.arrival(query)
+    except BrokenLink:
+        return pages.message("broken_link", 400)
+
     answer, nonce = request.POST.get("consent"), request.POST.get("nonce", "")
-    if answer == "no":
-        return pages.message_page(script, "declined")
-    if answer == "yes" and re.fullmatch(r"[0-9a-f]{32}", nonce):
+    if answer == "yes" and (arrival or NONCE.fullmatch(nonce)):
         try:
-            arrived = arrive(study.id, nonce)
+            # On an open link, the form's nonce makes a double click one arrival.
+            return _to_visit(slug, arrive(study.id, arrival or Arrival(nonce)))
         except TurnedAway as reason:
-            return pages.message_page(script, str(reason))
-        return HttpResponseRedirect(reverse("visit", args=[slug, arrived.token]), status=303)
-    if refusal(study):
-        lapsed = study.visits.filter(place=Visit.Place.HELD, expires_at__lt=timezone.now()).count()
-        if message := refusal(study, lapsed):
-            return pages.message_page(script, message)
-    # The nonce makes a double click on "I agree" one arrival.
-    return pages.page("consent", script, nonce=secrets.token_hex(16))
+            return pages.message(str(reason))
+    if arrival and (earlier := returning(study.id, arrival)):
+        return _to_visit(slug, earlier)
+    if answer == "no":
+        return pages.message("declined", handoff=design.recruiter.declining())
+    if message := refusal(study, arrival):
+        return pages.message(message)
+    return pages.consent(secrets.token_hex(16))
+
+
+def _to_visit(slug: str, visit: Visit) -> HttpResponse:
+    return HttpResponseRedirect(reverse("visit", args=[slug, visit.token]), status=303)
 
 
 @csrf_exempt
 @require_http_methods(METHODS)
 def visit(request: HttpRequest, slug: str, token: str) -> HttpResponse:
-    found = Visit.objects.filter(token=token, study__slug=slug).first()
-    if found is None:
-        return pages.page("unknown", None, 404)
-    script = launched_script(found.study_id)
+    found = Visit.objects.filter(token=token).first()
+    if found is None or launched_script(found.study_id).slug != slug:
+        return unknown()
+    pages = Pages(launched_script(found.study_id))
     if request.method != "POST":
-        return _current_page(script, found)
+        return _current_page(pages, found)
     if found.finished_at or request.POST.get("step") != str(found.step):
-        return _current_page(script, found, script.design.wording.already_saved)
-    sliders = pages.sliders(script, Step(*found.plan[found.step]), request.POST)
-    values = [slider.value for slider in sliders if slider.value is not None]
-    if len(values) < len(sliders):
-        return pages.step_page(script, found.plan, found.step, rejected=request.POST)
-    submit(found, values)
-    if "X-In-Place" in request.headers:  # Our script shows the answer without navigating.
-        return _current_page(script, found)
+        return _current_page(pages, found, pages.script.design.wording.already_saved)
+    page, fields = read_form(pages.script, Step(*found.plan[found.step]), request.POST)
+    if page is None:
+        return pages.step(found.plan, found.step, rejected=fields)
+    submit(found, page)
+    if "HTTP_X_IN_PLACE" in request.META:  # Our script shows the answer without navigating.
+        return _current_page(pages, found)
     return HttpResponseRedirect(request.path, status=303)
 
 
-def _current_page(script: Script, found: Visit, notice: str = "") -> HttpResponse:
-    if found.finished_at:
-        return pages.page("done", script, code=found.code)
-    return pages.step_page(script, found.plan, found.step, notice=notice)
+def _current_page(pages: Pages, found: Visit, notice: str = "") -> HttpResponse:
+    if not found.finished_at:
+        return pages.step(found.plan, found.step, notice=notice)
+    arrival = Arrival(found.identity, found.referral)
+    return pages.done(pages.script.design.recruiter.handoff(arrival, found.code))

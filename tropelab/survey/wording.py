@@ -1,7 +1,11 @@
 """Every word that a participant reads, apart from the title, the consent text and the items."""
 
+import tomllib
+from pathlib import Path
+
 from tropelab.survey.schema import Schema, Text
 
+LANGUAGES = {path.stem: path for path in Path(__file__).with_name("languages").glob("*.toml")}
 INSTRUCTIONS = """\
 You will see short phrases that use a word in a figurative way. Under each phrase are a few
 adjectives. Rate **how relevant each adjective is to what the phrase means**.
@@ -20,6 +24,7 @@ class Wording(Schema):
     # Markdown
     instructions: Text = INSTRUCTIONS
     debriefing: str = ""
+    comment: str = ""  # The label of a closing comment box. Without one there is no box.
     # The rating page
     question: Text = "How relevant is each adjective to what this phrase means?"
     low: Text = "Not at all relevant"
@@ -28,7 +33,11 @@ class Wording(Schema):
     number_hint: Text = "Type a whole number from 0 to 100."
     unrated: Text = "Not rated yet"
     progress: Text = "Page {page} of {pages}"
+    practice: Text = "Practice"
     # Headings and buttons
+    questions_heading: Text = "Before you finish"
+    optional: Text = "optional"
+    hand_back: Text = "Return to {recruiter}"
     agree: Text = "I agree to take part"
     decline: Text = "No, thank you"
     instructions_heading: Text = "Instructions"
@@ -41,6 +50,9 @@ class Wording(Schema):
     # Messages
     problems: Text = "Please check these answers"
     rating_needed: Text = "Give a rating from 0 to 100."
+    out_of_range: Text = "We expected a rating from {low} to {high} here."
+    answer_needed: Text = "Answer this question."
+    too_long: Text = "Write at most {most} characters."
     not_saved: Text = (
         "This page has not been saved yet, and your answers are still here. "
         "Check your connection and try again."
@@ -49,3 +61,24 @@ class Wording(Schema):
     declined: Text = "You have chosen not to take part. Nothing about you has been stored."
     full: Text = "All places in this study are taken at the moment. One may come free later."
     closed: Text = "This study is not taking participants at the moment."
+    barred: Text = (
+        "You took part in a related study, so you cannot take part in this one. Thank you."
+    )
+    accept_first: Text = "This is a preview. Accept the task to take part."
+    broken_link: Text = (
+        "This link does not say who you are, so we could not pay you. "
+        "Please open the study again from {recruiter}."
+    )
+
+
+def translated(language: str) -> dict[str, str]:
+    """The wording that comes with Tropelab for a language other than English, if any."""
+    path = LANGUAGES.get(language.lower().partition("-")[0])
+    return tomllib.loads(path.read_text(encoding="utf-8")) if path else {}
+
+
+def filled(text: str, **values: object) -> str:
+    """Unlike str.format, this leaves a researcher's other braces alone."""
+    for name, value in values.items():
+        text = text.replace(f"{{{name}}}", str(value))
+    return text

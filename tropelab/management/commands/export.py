@@ -12,12 +12,13 @@ class Command(base.StudyCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--candidates", action="store_true", help="the candidates instead")
+        table = parser.add_mutually_exclusive_group().add_argument
+        table("--candidates", action="store_true", help="the candidates instead")
+        table("--participants", action="store_true", help="one row for each participant instead")
         parser.add_argument("--out", type=Path, metavar="PATH", help="a .csv or .xlsx file")
 
     def handle_study(self, study: Study, *, out: Path | None, **options: Any) -> None:
         from tropelab.survey import exports
-        from tropelab.tables.write import csv_chunks, write_table
 
         if options["candidates"]:
             rows = exports.candidate_rows(study)
@@ -25,9 +26,7 @@ class Command(base.StudyCommand):
             rated = exports.with_ratings(study)
             if rated.is_simulated:
                 self.remark(f"These ratings are SIMULATED: they come from {rated}.")
-            rows = exports.rating_rows(rated)
-        if out:
-            write_table(rows, out)
-        else:
-            for chunk in csv_chunks(rows):
-                self.stdout.write(chunk, ending="")
+            rows = (exports.participant_rows if options["participants"] else exports.rating_rows)(
+                rated
+            )
+        self.put_table(rows, out)

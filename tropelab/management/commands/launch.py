@@ -15,8 +15,8 @@ class Command(base.StudyCommand):
         parser.add_argument("--check", action="store_true", help="only report what launch finds")
 
     def handle_study(self, study: Study, *, check: bool, **options: Any) -> None:
-        from tropelab.server import base_url
         from tropelab.survey.launch import launch, review_study
+        from tropelab.survey.links import study_link
 
         review = review_study(study) if check else launch(study)
         self.remark(*(f"Left out {quote(i.text)}: {why}" for i, why in review.left_out.items()))
@@ -29,4 +29,4 @@ class Command(base.StudyCommand):
             f"{study.participants:,} participants, {raters:.1f} raters an item."
         )
         if not check:
-            self.say(f"While `tropelab serve` runs, its link is {base_url(8000)}/s/{study}/")
+            self.say(f"While `tropelab serve` runs, its link is {study_link(study)}")

@@ -20,7 +20,8 @@ class Command(base.Command):
 
     def handle(self, *, host: str, port: int, workers: int | None, **options: Any) -> None:
         from tropelab.database import ensure_database
-        from tropelab.server import base_url, listen, serve
+        from tropelab.server import listen, serve
+        from tropelab.survey.links import base_url, study_link
 
         ensure_database()
         listener = listen(host, port)
@@ -29,7 +30,7 @@ class Command(base.Command):
             self.remark("Other machines are refused until TROPELAB_URL names this one's address.")
         self.say(f"Serving on {url}/ (Ctrl+C stops it)")
         for study in Study.objects.filter(status=Study.Status.OPEN, rehearses=None):
-            self.say(f"  Take the study: {url}/s/{study}/")
+            self.say(f"  Take the study: {study_link(study, url)}")
         self.stdout.flush()
         if not (settings.REDIS_URL or options["no_worker"]):
             from tropelab.jobs.worker import spawn

@@ -5,7 +5,15 @@ import re
 from collections.abc import Mapping
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from tropelab.errors import UserError, explain, quote
 from tropelab.modelruns.interpreters import models
@@ -20,6 +28,8 @@ Weight = Annotated[float, Field(ge=-1000, le=1000)]
 Count = Annotated[int, Field(ge=1, le=5000)]
 Name = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]+$")]
 
+# Like its weights, fitted to the 2019 ratings with the default vectors and language model.
+OWN_DEFAULTS = {"joint": {"sigma1": 1.1, "sigma2": 1.4}}
 PLACEHOLDERS = {
     "prompt": {"metaphor", "topic", "is"},
     "noun_prompt": {"noun", "is"},
@@ -53,10 +63,15 @@ class Options(BaseModel):
     full_stop: bool = Field(False, description="score each word with a full stop after it")
     rationality: float = Field(2, ge=0.01, le=100, description="typicality: the speaker's λ")
     states: Name | None = Field(None, description="discrete: a table of states and features")
-    reading_weight: Weight = Field(1, description="joint: of the language model's reading")
-    commonness_weight: Weight = Field(0, description="joint: of how common the word is anyway")
-    similarity_weight: Weight = Field(10, description="joint: of the cosine to the phrase")
-    source_weight: Weight = Field(0, description="joint: of the cosine to the source")
+    reading_weight: Weight = Field(0.033, description="joint: of the language model's reading")
+    commonness_weight: Weight = Field(-0.022, description="joint: of how common the word is anyway")
+    similarity_weight: Weight = Field(1, description="joint: of the cosine to the phrase")
+    source_weight: Weight = Field(-0.75, description="joint: of the cosine to the source")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_own_defaults(cls, given: Mapping[str, object]) -> Mapping[str, object]:
+        return {**OWN_DEFAULTS.get(str(given.get("model")).lower(), {}), **given}
 
     @field_validator(*PLACEHOLDERS)
     @classmethod

@@ -20,6 +20,13 @@ class Migration(migrations.Migration):
                 ("step", models.PositiveSmallIntegerField()),
                 ("seconds", models.FloatField()),
                 (
+                    "focus_losses",
+                    models.PositiveSmallIntegerField(
+                        help_text="None without our script.", null=True
+                    ),
+                ),
+                ("scripted", models.BooleanField(default=False)),
+                (
                     "answers",
                     models.JSONField(
                         blank=True, help_text="On pages without candidates.", null=True
@@ -113,6 +120,35 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["position"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(auto_now_add=True)),
+                ("by", models.CharField(blank=True, max_length=150)),
+                ("text", models.TextField()),
+                (
+                    "departs",
+                    models.BooleanField(help_text="Whether it departs from the plan at launch."),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="survey.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
             },
         ),
         migrations.CreateModel(
@@ -254,6 +290,12 @@ class Migration(migrations.Migration):
                         help_text="What tells a return from an arrival.", max_length=200
                     ),
                 ),
+                (
+                    "referral",
+                    models.JSONField(
+                        blank=True, default=dict, help_text="From the recruiter's link."
+                    ),
+                ),
                 ("code", models.CharField(max_length=20)),
                 (
                     "plan",
@@ -268,7 +310,8 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("passed_check", models.BooleanField(default=True)),
+                ("passed_check", models.BooleanField(default=False)),
+                ("flags", models.JSONField(blank=True, default=list)),
                 (
                     "exclusion",
                     models.TextField(blank=True, help_text="Why the main analysis leaves it out."),

@@ -1,0 +1,170 @@
+import html
+import logging
+
+import pytest
+
+from tests.helpers import answer, command, consent, exported, join
+from tests.survey.test_assignment import PROLIFIC
+from tropelab.errors import UserError
+from tropelab.logs import PrivateFormatter
+from tropelab.survey.models import Visit
+
+CONNECT = '[recruiter]\nname = "connect"\nredirect_url = "https://connect.example/done/7"'
+CREDIT = "https://school.sona-systems.com/webstudy_credit.aspx?experiment_id=1&credit_token=abc"
+SONA = f'[recruiter]\nname = "sona"\ncredit_url = "{CREDIT}&survey_code=XXXX"'
+MTURK = '[recruiter]\nname = "mturk"'
+HIT = "hitId=H1&turkSubmitTo=https%3A%2F%2Fwww.mturk.com%2F"
+
+
+@pytest.mark.parametrize(
+    ("recruiter", "query", "way_back"),
+    [
+        (
+            PROLIFIC,
+            "PROLIFIC_PID=4711&STUDY_ID=s&SESSION_ID=x",
+            "app.prolific.com/submissions/complete?cc=C0DE",
+        ),
+        (CONNECT, "participantId=4711", 'href="https://connect.example/done/7"'),
+        (SONA, "id=4711", f'href="{CREDIT}&survey_code=4711"'),
+        (
+            MTURK,
+            f"workerId=4711&assignmentId=A1&{HIT}",
+            'action="https://www.mturk.com/mturk/externalSubmit"',
+        ),
+    ],
+    ids=["prolific", "connect", "sona", "mturk"],
+)
+def test_even_an_excluded_participant_is_handed_back_and_paid(
+    client, open_study, recruiter, query, way_back
+):
+    open_study(recruiter)
+    link = consent(client, f"/s/trial/?{query}")
+    assert way_back not in html.unescape(client.get(link).text)
+    answer(Visit.objects.get(), passing=False)
+    assert way_back in html.unescape(client.get(link).text)
+    assert command("payments", "trial") == "4711\n"
+
+
+@pytest.mark.parametrize(
+    ("recruiter", "query"),
+    [
+        (PROLIFIC, ""),
+        (PROLIFIC, "PROLIFIC_PID="),
+        (PROLIFIC, "PROLIFIC_PID={{%25PROLIFIC_PID%25}}"),
+        (PROLIFIC, "PROLIFIC_PID=PROLIFIC_PID"),
+        (PROLIFIC, "PROLIFIC_PID=abc&SESSION_ID={{%25SESSION_ID%25}}"),
+        (PROLIFIC, "PROLIFIC_PID=%3Dcmd()"),
+        (PROLIFIC, "participantId=abc"),
+        (SONA, "id=%25SURVEY_CODE%25"),
+        (SONA, "id=12345678"),
+        (MTURK, f"workerId=W&{HIT}"),
+        (MTURK, "workerId=W&assignmentId=A&turkSubmitTo=https://www.mturk.com.evil.example"),
+    ],
+)
+def test_a_broken_link_explains_itself_and_takes_no_place(client, open_study, recruiter, query):
+    open_study(recruiter)
+    for response in (
+        client.get(f"/s/trial/?{query}"),
+        client.post(f"/s/trial/?{query}", {"consent": "yes"}),
+    ):
+        assert response.status_code == 400
+        assert "open the study again from" in response.text
+    assert not Visit.objects.exists()
+
+
+def test_the_link_is_given_in_the_form_that_the_recruiter_wants(open_study):
+    open_study(PROLIFIC)
+    assert "/s/trial/?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&" in command(
+        "status", "trial"
+    )
+
+
+def test_a_preview_on_mechanical_turk_takes_no_place(client, open_study):
+    open_study(MTURK)
+    link = "/s/trial/?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=H1"
+    text = client.post(link, {"consent": "yes"}).text
+    assert ("May we?" in text, "I agree" in text, Visit.objects.count()) == (True, False, 0)
+
+
+def test_two_people_with_one_assignment_id_stay_two_people(client, open_study):
+    open_study(MTURK)
+    first, second = (consent(client, f"/s/trial/?workerId={w}&assignmentId=A1&{HIT}") for w in "AB")
+    assert first != second
+    assert client.get(f"/s/trial/?workerId=A&assignmentId=A2&{HIT}")["Location"] == first
+    answer(Visit.objects.get(identity="A"))
+    assert 'name="assignmentId" value="A2"' in client.get(first).text
+
+
+def test_a_second_browser_continues_the_visit_and_sees_no_stored_answer(client, open_study):
+    open_study(PROLIFIC)
+    link = consent(client, "/s/trial/?PROLIFIC_PID=abc")
+    answer(Visit.objects.get(), value=73, pages=3)
+    response = client.get("/s/trial/?PROLIFIC_PID=abc", follow=True)
+    assert response.redirect_chain == [(link, 303)]
+    assert "Page 3 of 4" in response.text
+    assert "73" not in response.text
+
+
+def test_declining_on_prolific_leads_back_with_its_own_code(client, open_study):
+    open_study(PROLIFIC + '\nno_consent_code = "NOPE"')
+    assert "cc=NOPE" in client.post("/s/trial/?PROLIFIC_PID=abc", {"consent": "no"}).text
+
+
+def test_a_copy_can_bar_the_participants_of_the_original(client, open_study):
+    answer(join(open_study(PROLIFIC), "abc"), pages=1)
+    command("copy_study", "trial", "second", "--bar")
+    command("launch", "second")
+    assert "related study" in client.post("/s/second/?PROLIFIC_PID=abc", {"consent": "yes"}).text
+    assert "I agree" in client.get("/s/second/?PROLIFIC_PID=new").text
+    assert exported("second", "--candidates") == exported("trial", "--candidates")
+
+
+@pytest.mark.parametrize(
+    ("tables", "keys", "message"),
+    [
+        ("", {"bar": ["other"]}, "cannot tell who took part"),
+        (PROLIFIC, {"bar": ["other"]}, 'no study "other"'),
+        (PROLIFIC, {"minutes": 16, "hold_minutes": 41}, "at least 42"),
+        ('[recruiter]\nname = "prolific"', {}, "completion_code: this key is required"),
+        (
+            '[recruiter]\nname = "connect"\nredirect_url = "javascript:alert(1)"',
+            {},
+            "whole address",
+        ),
+    ],
+)
+def test_a_recruiter_that_cannot_work_is_refused(open_study, tables, keys, message):
+    with pytest.raises(UserError, match=message):
+        open_study(tables, **keys)
+
+
+def test_exports_hold_neither_recruiter_ids_nor_links_nor_codes(client, open_study, tmp_path):
+    open_study(PROLIFIC)
+    client.defaults["REMOTE_ADDR"] = "203.0.113.9"
+    for who in ("zed", "amy"):
+        consent(client, f"/s/trial/?PROLIFIC_PID={who}&SESSION_ID=session-{who}")
+    visits = [answer(visit) for visit in Visit.objects.all()]
+    tables = command("export", "trial") + command("export", "trial", "--participants")
+    secrets = [text for visit in visits for text in (visit.identity, visit.token, visit.code)]
+    assert not any(secret in tables for secret in secrets)
+    assert "203.0.113" not in command("dumpdata")
+    command("payments", "trial", "--out", tmp_path / "pay.csv")
+    assert (tmp_path / "pay.csv").read_text("utf-8-sig").split() == [
+        "PROLIFIC_PID,STUDY_ID,SESSION_ID",
+        "amy,,session-amy",
+        "zed,,session-zed",
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Internal Server Error: /s/trial/v/SECRET-1_x/",
+        "Error handling request GET /s/trial/?PROLIFIC_PID=SECRET&STUDY_ID=SECRET",
+        "Invalid request from ip=SECRET: bad header",
+    ],
+)
+def test_the_log_holds_neither_ids_nor_links_nor_addresses(line):
+    written = PrivateFormatter().format(logging.makeLogRecord({"msg": line}))
+    assert "SECRET" not in written
+    assert written.startswith(line[:20])

@@ -1,0 +1,14 @@
+from typing import Any
+
+from tropelab.management import base
+from tropelab.survey.models import Study
+
+
+class Command(base.StudyCommand):
+    help = "End data collection."
+
+    def handle_study(self, study: Study, **options: Any) -> None:
+        from tropelab.survey.control import set_status
+
+        set_status(study, Study.Status.CLOSED)
+        self.say(f"{study} is closed. People who have begun can finish.")

@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from tropelab.management import base
+from tropelab.survey.models import Study
+
+
+class Command(base.StudyCommand):
+    help = (
+        "Delete all of one participant's data. They leave the payment list too, so pay them first."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "participant", help="their recruiter's ID, completion code or pseudonym"
+        )
+
+    def handle_study(self, study: Study, **options: Any) -> None:
+        from tropelab.survey.control import erase, find_visit
+
+        erase(study, find_visit(study, options["participant"]).number)
+        self.say("Erased. Exports, reports and backups made earlier may still hold their data.")

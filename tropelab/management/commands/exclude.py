@@ -1,0 +1,23 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from tropelab.management import base
+from tropelab.survey.models import Study
+
+
+class Command(base.StudyCommand):
+    help = "Exclude or restore one participant, against the study's rules. Reports will say so."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("participant", help="a pseudonym, such as p0007")
+        parser.add_argument("--reason", required=True)
+        parser.add_argument("--restore", action="store_true", help="include them instead")
+
+    def handle_study(self, study: Study, **options: Any) -> None:
+        from tropelab.survey.control import decide, find_visit
+
+        visit = find_visit(study, options["participant"])
+        decide(study, visit.number, not options["restore"], options["reason"])
+        self.say(str(study.events.last()))

@@ -1,0 +1,29 @@
+from typing import Any
+
+from tropelab.management import base
+from tropelab.survey.models import Study
+
+
+class Command(base.StudyCommand):
+    help = "Say how far a study has come. It does not say which system is ahead."
+
+    def handle_study(self, study: Study, **options: Any) -> None:
+        from tropelab.survey.links import study_link
+        from tropelab.survey.standing import advice, standing
+
+        now = standing(study)
+        self.say(f"{study}: {study.status}{', SIMULATED' if study.is_simulated else ''}", "")
+        rows = {
+            "Consented": now.arrivals,
+            "At work": now.working,
+            "Left early": now.left,
+            **{f"Excluded: {reason}": count for reason, count in now.excluded.items()},
+            "Erased": now.erased,
+            "Surplus": now.surplus,
+            "Usable": f"{now.usable} of {study.participants}",
+            "Raters an item": "{} to {}".format(*now.coverage),
+        }
+        self.say_table([[name, str(value)] for name, value in rows.items()])
+        self.say("", *advice(study, now))
+        if study.status == Study.Status.OPEN:
+            self.say(f"Link: {study_link(study)}")

@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from tropelab.management import base
+from tropelab.survey.models import Study
+
+
+class Command(base.StudyCommand):
+    help = "Free places returned on Prolific, and list mismatches. Needs PROLIFIC_TOKEN."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--prolific-study", default="", metavar="ID", help="default: as in the links"
+        )
+
+    def handle_study(self, study: Study, **options: Any) -> None:
+        from tropelab.survey.prolific import sync
+
+        synced = sync(study, prolific_study=options["prolific_study"])
+        self.say(
+            f"Submissions read: {synced.submissions}. Places freed: {synced.freed}.",
+            f"Mismatches: {len(synced.mismatches)}",
+        )
+        self.say(*(f"{who} {what}" for who, what in synced.mismatches))

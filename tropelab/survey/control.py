@@ -1,0 +1,100 @@
+"""What a researcher may do to a launched study. Each act is recorded, for the report."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db.models import Q
+
+from tropelab.errors import UserError, quote
+from tropelab.survey.assignment import readmit, release
+from tropelab.survey.exports import pseudonym
+from tropelab.survey.models import Study, Visit
+from tropelab.survey.studies import default_cap, locked
+
+BY_RESEARCHER = "by the researcher"
+MOST_PARTICIPANTS = 1_000_000
+
+
+@contextmanager
+def launched(study: Study) -> Iterator[Study]:
+    with locked(study.id) as current:
+        if current.is_draft:
+            raise UserError(f"{study} has not been launched")
+        yield current
+
+
+def set_status(study: Study, status: str, by: str = "") -> None:
+    """Whatever the status, people who have begun can finish and be paid."""
+    with launched(study) as study:
+        if study.status == status:
+            return
+        was_closed, short = study.status == Study.Status.CLOSED, study.usable < study.participants
+        text = "Reopened" if was_closed else {"open": "Resumed"}.get(status, status.capitalize())
+        study.status = status
+        study.save()
+        study.events.create(
+            by=by,
+            text=f"{text} with {study.usable} of {study.participants} usable participants",
+            departs=was_closed or (status == Study.Status.CLOSED and short),
+        )
+
+
+def enlarge(study: Study, participants: int, cap: int | None = None, by: str = "") -> None:
+    with launched(study) as study:
+        grows = participants > study.participants
+        cap = cap or max(study.max_completions, default_cap(participants) if grows else 0)
+        if not study.participants <= participants <= min(cap, MOST_PARTICIPANTS):
+            raise UserError(
+                f"participants can only grow from {study.participants:,}, and not beyond the cap "
+                f"on completions or {MOST_PARTICIPANTS:,}"
+            )
+        text = f"Enlarged from {study.participants} to {participants} participants"
+        study.events.create(
+            by=by, text=text if grows else f"Cap on completions set to {cap}", departs=grows
+        )
+        study.participants, study.max_completions = participants, cap
+        study.save()
+
+
+def find_visit(study: Study, who: str) -> Visit:
+    """By pseudonym, recruiter's ID or completion code."""
+    known = Q(identity=who) | Q(code=who.upper())
+    digits = who.removeprefix("simulated").removeprefix("p")[:9]
+    if digits.isdecimal() and pseudonym(study, int(digits)) == who:
+        known |= Q(number=int(digits))
+    found = list(study.visits.filter(known))
+    if len(found) != 1:
+        raise UserError(f"{study} has {'several' if found else 'no'} participants {quote(who)}")
+    return found[0]
+
+
+def decide(study: Study, number: int, exclude: bool, reason: str, by: str = "") -> None:
+    """Overrides the study's rules for one participant. Their payment stays as it is."""
+    if not reason.strip():
+        raise UserError("give a reason; the report will quote it")
+    with launched(study) as study:
+        visit, name = study.visits.get(number=number), pseudonym(study, number)
+        if not visit.finished_at:
+            raise UserError(f"{name} has not finished, so no analysis includes them")
+        if exclude == bool(visit.exclusion):
+            raise UserError(f"{name} is {'already' if exclude else 'not'} excluded")
+        visit.exclusion, visit.surplus = BY_RESEARCHER if exclude else "", False
+        if exclude:
+            release(study, [visit])
+        else:
+            readmit(study, visit)
+        visit.save()
+        text = f"{'Excluded' if exclude else 'Restored'} {name}: {reason.strip()}"
+        study.events.create(by=by, text=text, departs=True)
+
+
+def erase(study: Study, number: int, by: str = "") -> None:
+    """Deletes a participant's answers, times and ID, and offers their place again."""
+    with launched(study) as study:
+        visit, name = study.visits.get(number=number), pseudonym(study, number)
+        release(study, [visit])
+        visit.delete()
+        # A reason given for them may describe them, and a stored report holds their ratings.
+        study.events.filter(text__regex=rf"^\w+ {name}: ").delete()
+        study.reports.all().delete()
+        study.events.create(by=by, text="Erased one participant's data on request", departs=False)

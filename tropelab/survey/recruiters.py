@@ -1,0 +1,186 @@
+"""Where participants come from, and how they get back there. One class for each recruiter."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar, Literal, Self
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from tropelab.survey.schema import Schema
+
+ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"\s", url):
+        raise ValueError("it must be a whole address, beginning with https://")
+    return url
+
+
+Url = Annotated[str, Field(max_length=2000), AfterValidator(_web_address)]
+Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+
+
+class BrokenLink(Exception):
+    """The link lacks the recruiter's parameters, or has their placeholders unfilled."""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    identity: str  # The recruiter's ID for the person.
+    referral: dict[str, str] = field(default_factory=dict)  # The link's other parameters.
+
+
+@dataclass(frozen=True)
+class Handoff:
+    """The way back: a code to type, a link to follow, or with `fields` a form to post."""
+
+    code: str = ""
+    url: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+class Platform(Schema):
+    label: ClassVar[str]
+    # Each parameter of the link, with the placeholder for it if we must write one.
+    # The first identifies the person, and the others may be absent.
+    parameters: ClassVar[dict[str, str]]
+    keeps_quota: ClassVar[bool] = True
+    has_lasting_ids: ClassVar[bool] = True
+
+    def link(self, address: str) -> str:
+        """The study's link in the form that the recruiter wants."""
+        query = "&".join(f"{name}={blank}" for name, blank in self.parameters.items() if blank)
+        return f"{address}?{query}" if query else address
+
+    def is_preview(self, query: Mapping[str, str]) -> bool:
+        return False
+
+    def arrival(self, query: Mapping[str, str]) -> Arrival | None:
+        """Who has come, or None if only the consent form can tell people apart."""
+        given = {name: query[name].strip() for name in self.parameters if name in query}
+        unfilled = {name.lower() for name in self.parameters} | {"null", "undefined", "none"}
+        if any(not ID.fullmatch(v) or v.lower() in unfilled for v in given.values()):
+            raise BrokenLink
+        if not (identity := given.pop(next(iter(self.parameters)), "")):
+            raise BrokenLink
+        return Arrival(identity, given)
+
+    def handoff(self, arrival: Arrival, code: str) -> Handoff:
+        """`code` is the visit's own."""
+        return Handoff(code)
+
+    def declining(self) -> Handoff:
+        return Handoff()
+
+
+class OpenLink(Platform):
+    name: Literal["open"] = "open"
+
+    label = "an open link"
+    parameters = {}
+    keeps_quota = False
+    has_lasting_ids = False
+
+    def arrival(self, query: Mapping[str, str]) -> None:
+        return None
+
+
+class Prolific(Platform):
+    name: Literal["prolific"]
+    completion_code: Code
+    no_consent_code: Code | None = None
+
+    label = "Prolific"
+    parameters = {name: f"{{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")}
+
+    def handoff(self, arrival: Arrival, code: str) -> Handoff:
+        return self._with(self.completion_code)
+
+    def declining(self) -> Handoff:
+        return self._with(self.no_consent_code) if self.no_consent_code else Handoff()
+
+    @staticmethod
+    def _with(code: str) -> Handoff:
+        return Handoff(code, f"https://app.prolific.com/submissions/complete?cc={code}")
+
+
+class Connect(Platform):
+    name: Literal["connect"]
+    redirect_url: Url | None = None
+    completion_code: Code | None = None
+
+    label = "CloudResearch Connect"
+    parameters = {"participantId": "", "assignmentId": "", "projectId": ""}
+
+    @model_validator(mode="after")
+    def _has_a_way_back(self) -> Self:
+        if not (self.redirect_url or self.completion_code):
+            raise ValueError("give Connect's redirect_url or its completion_code")
+        return self
+
+    def handoff(self, arrival: Arrival, code: str) -> Handoff:
+        return Handoff(self.completion_code or "", self.redirect_url or "")
+
+
+class Sona(Platform):
+    name: Literal["sona"]
+    credit_url: Url
+
+    label = "SONA"
+    parameters = {"id": "%SURVEY_CODE%"}
+    has_lasting_ids = False
+
+    @field_validator("credit_url")
+    @classmethod
+    def _grants_credit(cls, url: str) -> str:
+        if not {"experiment_id", "credit_token"} <= set(dict(parse_qsl(urlsplit(url).query))):
+            raise ValueError("paste SONA's client-side completion URL, with its credit_token")
+        return url
+
+    def arrival(self, query: Mapping[str, str]) -> Arrival | None:
+        if not re.fullmatch(r"[0-9]{2,7}", query.get("id", "")):
+            raise BrokenLink
+        return super().arrival(query)
+
+    def handoff(self, arrival: Arrival, code: str) -> Handoff:
+        parts = urlsplit(self.credit_url)
+        query = dict(parse_qsl(parts.query)) | {"survey_code": arrival.identity}
+        return Handoff(url=parts._replace(query=urlencode(query)).geturl())
+
+
+class MechanicalTurk(Platform):
+    """Amazon has closed the service. Its hand-off is kept for platforms that speak it."""
+
+    name: Literal["mturk"]
+    submit_hosts: list[Url] = Field(
+        ["https://www.mturk.com", "https://workersandbox.mturk.com"], min_length=1
+    )
+
+    label = "Mechanical Turk"
+    parameters = {"workerId": "", "assignmentId": "", "hitId": ""}
+
+    def is_preview(self, query: Mapping[str, str]) -> bool:
+        return query.get("assignmentId") == "ASSIGNMENT_ID_NOT_AVAILABLE"
+
+    def arrival(self, query: Mapping[str, str]) -> Arrival:
+        found, host = super().arrival(query), query.get("turkSubmitTo", "").rstrip("/")
+        # The visitor supplies this address, so it is only ever chosen from the study's list.
+        listed = host in (allowed.rstrip("/") for allowed in self.submit_hosts)
+        if not (found and listed and "assignmentId" in found.referral):
+            raise BrokenLink
+        return Arrival(found.identity, found.referral | {"turkSubmitTo": host})
+
+    def handoff(self, arrival: Arrival, code: str) -> Handoff:
+        fields = {"assignmentId": arrival.referral["assignmentId"], "code": code}
+        return Handoff(
+            url=f"{arrival.referral['turkSubmitTo']}/mturk/externalSubmit", fields=fields
+        )
+
+
+Recruiter = Annotated[
+    OpenLink | Prolific | Connect | Sona | MechanicalTurk, Field(discriminator="name")
+]
