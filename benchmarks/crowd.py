@@ -138,9 +138,7 @@ def million():
         empty = medians(port)
         print(f"  stored: {fill(env, 21_000):,} ratings")
         for kind, full in medians(port).items():
-            print(
-                f"  {kind}: {empty[kind]:.2f} ms before, {full:.2f} ms after, {full / empty[kind]:.2f}×"
-            )
+            print(f"  {kind}: {empty[kind]:.2f} ms, then {full:.2f} ms, {full / empty[kind]:.2f}×")
 
 
 def sqlite():

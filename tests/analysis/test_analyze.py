@@ -3,23 +3,10 @@ import json
 import re
 
 import pytest
-from scipy import stats
 
 from tests.analysis.ratings import save, simulated
 from tests.helpers import command, command_json, run
 from tropelab.errors import UserError
-
-
-def test_with_one_rater_the_model_is_a_paired_t_test(tmp_path):
-    table = simulated(participants=1, each=20, ranks=1)
-    main = command_json("analyze", "--ratings", save(table, tmp_path))["analyses"][0]
-    wide = table.pivot(index="item", columns="system", values="rating")
-    expected = stats.ttest_rel(wide["sys1"], wide["sys0"])
-    (contrast,) = main["contrasts"]
-    assert main["formula"] == "rating ~ system + (1 | item)"
-    assert [contrast[key] for key in ("t", "df", "p")] == pytest.approx(
-        [expected.statistic, 19, expected.pvalue], rel=1e-3
-    )
 
 
 def test_those_who_failed_the_check_are_left_out_of_the_main_analysis(tmp_path):

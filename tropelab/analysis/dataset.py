@@ -1,7 +1,9 @@
 """Ratings to analyse, from a stored study or a file, with what is known about their origin."""
 
+import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -20,9 +22,13 @@ class Dataset:
     ratings: pd.DataFrame  # Rows that have a rating, excluded participants' too.
     empty: int  # Rows that have none.
     reference: str
+    why_reference: str
     simulated: bool
     scale: Scale
     study: "Study | None" = None
+    file_hash: str = ""
+    collecting: bool = False
+    departures: list[str] = field(default_factory=list)  # From the plan that launch froze.
 
     def means(self) -> dict[str, dict[str, float]]:
         """By item and candidate: the mean rating of the participants who are not excluded."""
@@ -44,18 +50,31 @@ def from_file(
 ) -> Dataset:
     scale = scale or Scale()
     table = pd.DataFrame(read_ratings(source, scale, headings or {}))
-    return _dataset(source.name, table, reference, scale)
+    data = _dataset(source.name, table, reference, scale)
+    return replace(data, file_hash=hashlib.sha256(source.data).hexdigest())
 
 
 def from_study(study: "Study", reference: str | None = None) -> Dataset:
     from tropelab.survey.exports import rating_rows
 
+    study.refresh_from_db()
     rows = rating_rows(study)
-    header = next(rows)
-    table = pd.DataFrame(list(rows), columns=list(header))
-    if table.empty:
+    header = list(next(rows))
+    # A part at a time, so that a million rows are never all Python objects at once.
+    parts = [
+        pd.DataFrame(part, columns=header) for part in iter(lambda: list(islice(rows, 10**5)), [])
+    ]
+    if not parts:
         raise UserError(f"{study} has no ratings yet; to rehearse, run `tropelab simulate {study}`")
-    return _dataset(study.title, table, reference or study.design.reference, Scale(), study)
+    planned = study.design.reference
+    data = _dataset(
+        study.title, pd.concat(parts, ignore_index=True), reference or planned, Scale(), study
+    )
+    departures = [f"{e.at:%Y-%m-%d}: {e.text}" for e in study.events.filter(departs=True)]
+    if data.reference != planned:
+        departures.append(f"The reference is {data.reference}, where the plan said {planned}")
+    collecting = study.status != study.Status.CLOSED and study.usable < study.participants
+    return replace(data, collecting=collecting, departures=departures)
 
 
 def _dataset(
@@ -63,13 +82,25 @@ def _dataset(
 ) -> Dataset:
     if "exclusion_reason" not in table:
         table["exclusion_reason"] = ""
-    if "rating_id" not in table:
-        table["rating_id"] = table.index
     table["rating"] = table["rating"].astype(float)
     texts = {"participant", "item", "system", "candidate", "exclusion_reason"} & set(table)
-    ratings = table.astype(dict.fromkeys(texts, "category")).dropna(subset="rating")
+    table = table.astype(dict.fromkeys(texts, "category"))
+    if "rating_id" not in table:
+        table["rating_id"] = table.index + 1
+    elif study is None:  # Joined files may use one ID for several ratings.
+        table["rating_id"] = (
+            table.groupby(["participant", "item", "rating_id"], sort=False).ngroup() + 1
+        )
+    ratings = table.dropna(subset="rating")
     if ratings.empty:
         raise UserError(f"{title}: every rating is empty")
     reference = choose_reference(list(ratings["system"].unique()), named)
     simulated = "simulated" in table and bool(table["simulated"].any())
-    return Dataset(title, ratings, len(table) - len(ratings), reference, simulated, scale, study)
+    why = "it was named for this analysis"
+    if study and reference == study.design.reference:
+        why = "it was fixed at launch"
+    elif not named:
+        why = 'without a choice, that is the one called "baseline", or else the first by name'
+    return Dataset(
+        title, ratings, len(table) - len(ratings), reference, why, simulated, scale, study
+    )

@@ -1,64 +1,113 @@
 """The report's figures."""
 
+import numpy as np
 import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import blended_transform_factory
+from scipy.special import ndtri
 
+from tropelab.analysis.stats.analyses import Contrast
 from tropelab.charts import INK, RUST, SOFT, TEAL, label, styled
+from tropelab.tables.ratings import Scale
 
 WIDTH = 8.2  # Inches.
 ROW = 0.165
-MOST_ITEMS = 150
-
-
-def item_differences(ratings: pd.DataFrame, system: str, reference: str) -> pd.Series:
-    """Mean rating of `system` less that of `reference`, for items that have both, largest first."""
-    pair = ratings[ratings["system"].isin([system, reference])]
-    means = pair.groupby(["item", "system"], observed=True)["rating"].mean().unstack()
-    return (means[system] - means[reference]).dropna().sort_values(ascending=False, kind="stable")
 
 
 @styled()
-def items_figure(ratings: pd.DataFrame, system: str, reference: str) -> Figure:
+def estimates_figure(rows: list[tuple[str, Contrast]], reference: str) -> Figure:
+    figure = Figure((WIDTH, 0.9 + 0.28 * len(rows)), layout="constrained")
+    axes = figure.subplots()
+    for place, (_, contrast) in enumerate(rows):
+        axes.plot([contrast.ci_low, contrast.ci_high], [place, place], color=TEAL, linewidth=1.6)
+        axes.plot(contrast.estimate, place, "o", color=TEAL)
+    axes.axvline(0, color=SOFT, linewidth=0.8)
+    axes.set_yticks(range(len(rows)), [label(name, 48) for name, _ in rows], color=INK)
+    axes.set(
+        ylim=(len(rows) - 0.5, -0.5), xlabel=f"Points above {label(reference, 40)}, with 95% CI"
+    )
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+    return figure
+
+
+@styled()
+def items_figure(
+    differences: pd.Series,
+    reach: float,
+    system: str,
+    reference: str,
+    words: dict[str, dict[str, str]],
+) -> Figure:
     """Cohn-Gordon and Bergen's Figure 3: each item's difference, beside both systems' words."""
-    shown = item_differences(ratings, system, reference)
-    if len(shown) > MOST_ITEMS:
-        shown = shown.iloc[[k * (len(shown) - 1) // (MOST_ITEMS - 1) for k in range(MOST_ITEMS)]]
-    top, bottom = 0.75, 0.25
-    height = top + bottom + ROW * len(shown)
+    top, bottom, count = 0.6, 0.22, len(differences)
+    height, left = top + bottom + ROW * count, 0.68 if words else 0.3
     figure = Figure((WIDTH, height))
-    words = _words(ratings[ratings["item"].isin(shown.index)])
-    left = 0.68 if words else 0.3
     axes = figure.add_axes((left, bottom / height, 0.98 - left, 1 - (top + bottom) / height))
-    axes.barh(range(len(shown)), shown, 0.72, color=[TEAL if d > 0 else RUST for d in shown])
-    reach = shown.abs().max() * 1.05 or 1
-    axes.set(xlim=(-reach, reach), ylim=(len(shown) - 0.5, -0.5), yticks=[])
+    axes.barh(range(count), differences, 0.72, color=[TEAL if d > 0 else RUST for d in differences])
+    axes.set(xlim=(-reach, reach), ylim=(count - 0.5, -0.5), yticks=[])
     axes.tick_params(labeltop=True, length=0, labelsize=8)
     axes.spines[:].set_visible(False)
     axes.grid(axis="x")
     axes.axvline(0, color=SOFT, linewidth=0.8)
     axes.set_title(f"{label(system, 16)} − {label(reference, 16)}", size=9, weight="bold", pad=6)
 
-    columns = [(0.005, "Item", INK, {item: item for item in shown.index})]
+    columns = [(0.005, "Item", INK, {item: item for item in differences.index})]
     if words:
         columns += [(0.22, system, TEAL, words[system]), (0.45, reference, RUST, words[reference])]
     across = blended_transform_factory(figure.transFigure, axes.transData)
     for x, heading, colour, texts in columns:
         figure.text(x, -1.1, label(heading, 24), transform=across, weight="bold", color=colour)
-        for row, item in enumerate(shown.index):
+        for row, item in enumerate(differences.index):
             text = label(texts[item], 30 if words else 40)
             figure.text(x, row, text, transform=across, va="center", size=7.5, color=colour)
     return figure
 
 
-def _words(ratings: pd.DataFrame) -> dict[str, dict[str, str]]:
-    """By system and item: the candidates, best first."""
-    if "candidate" not in ratings:
-        return {}
-    ordered = ratings.sort_values("rank", kind="stable") if "rank" in ratings else ratings
-    words: dict[str, dict[str, str]] = {}
-    distinct = ordered[["system", "item", "candidate"]].drop_duplicates()
-    for system, item, candidate in distinct.itertuples(index=False):
-        texts = words.setdefault(system, {})
-        texts[item] = f"{texts[item]}, {candidate}" if item in texts else candidate
-    return words
+@styled()
+def grid_figure(means: pd.DataFrame) -> Figure:
+    """Every item's mean rating for each of many systems."""
+    figure = Figure((WIDTH, 1.2 + 0.22 * means.shape[1]), layout="constrained")
+    axes = figure.subplots()
+    shades = LinearSegmentedColormap.from_list("rating", [RUST, "#f3ead9", TEAL])
+    image = axes.imshow(means.T, shades, aspect="auto", interpolation="nearest")
+    axes.set_yticks(range(means.shape[1]), [label(name, 30) for name in means.columns], color=INK)
+    axes.set(xticks=[], xlabel=f"{len(means):,} items, from the highest rated to the lowest")
+    figure.colorbar(image, label="Mean rating", aspect=30)
+    return figure
+
+
+@styled()
+def distributions_figure(ratings: pd.DataFrame, systems: list[str], scale: Scale) -> Figure:
+    across = min(len(systems), 4)
+    down = -(-len(systems) // across)
+    figure = Figure((WIDTH, 0.5 + 1.6 * down), layout="constrained")
+    grid = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).flatten()
+    # Centred on the ends of the scale, where people pile their ratings, and on whole points.
+    steps = int(span) if (span := scale.high - scale.low) < 20 and span % 1 == 0 else 20
+    edges = scale.low + (np.arange(steps + 2) - 0.5) * span / steps
+    by_system = ratings.groupby("system", observed=True)["rating"]
+    for axes, system in zip(grid, systems, strict=False):
+        values = by_system.get_group(system)
+        axes.stairs(np.histogram(values, edges)[0] / len(values), edges, fill=True, color=TEAL)
+        axes.set_title(f"{label(system, 80 // across)}: {values.mean():.1f}", size=9)
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    for axes in grid[len(systems) :]:
+        axes.set_visible(False)
+    return figure
+
+
+@styled()
+def residuals_figure(residuals: np.ndarray) -> Figure:
+    figure = Figure((WIDTH, 2.6), layout="constrained")
+    histogram, quantiles = figure.subplots(1, 2)
+    histogram.stairs(*np.histogram(residuals, 40), fill=True, color=TEAL)
+    histogram.set(xlabel="Residual", ylabel="Ratings")
+    shares = (np.arange(count := min(len(residuals), 150)) + 0.5) / count
+    normal = ndtri(shares) * residuals.std()
+    quantiles.plot(normal, normal, color=SOFT, linewidth=0.8)
+    quantiles.plot(normal, np.quantile(residuals, shares), ".", color=TEAL, markersize=4)
+    quantiles.set(xlabel="Quantile if they were normal", ylabel="Quantile of the residuals")
+    return figure

@@ -1,5 +1,6 @@
 """Results in words and rounded numbers, for the terminal and the report alike."""
 
+from tropelab.analysis.dataset import Dataset
 from tropelab.analysis.results import Results
 from tropelab.analysis.stats.analyses import Analysis, Contrast
 
@@ -11,11 +12,14 @@ TITLES = {
     "combined_without_exclusions": "Nobody excluded",
 }
 SINGULAR = (
-    "The fit is singular: some variation between items or participants is estimated as zero, or "
-    "as perfectly correlated with another. That is common when people hardly differ in which "
-    "system they prefer. It is a finding, not a failure, and the comparison stands."
+    "A singular fit has converged, but some variation between items or participants is estimated "
+    "as zero, or as perfectly correlated with another. That is common when people hardly differ "
+    "in which system they prefer. It is a finding, not a failure, and the comparison stands."
 )
-NOT_CONVERGED = "The optimiser did not converge, so these numbers should not be relied on."
+FELL_BACK = (
+    "“Did not converge” means that the search found no verified best fit. Its numbers were "
+    "discarded, and the next step of a fixed ladder gave those shown."
+)
 
 
 def title(name: str) -> str:
@@ -39,7 +43,19 @@ def cautions(results: Results) -> list[str]:
         found.append(
             f"SIMULATED: no person gave these ratings, so they show nothing real.{planted}"
         )
+    if data.collecting:
+        found.append(
+            "STILL COLLECTING: the study has not reached its planned size. Stopping because of "
+            "what this report says would make its p-values too small."
+        )
+    if departures := data.departures:
+        more = f"; and {len(departures) - 5} more" if len(departures) > 5 else ""
+        found.append(f"DEPARTS FROM THE PLAN frozen at launch. {'; '.join(departures[:5])}{more}.")
     return found
+
+
+def with_reference(analysis: Analysis, data: Dataset) -> list[Contrast]:
+    return [contrast for contrast in analysis.contrasts if contrast.reference == data.reference]
 
 
 def finding(results: Results) -> str:
@@ -48,13 +64,17 @@ def finding(results: Results) -> str:
     basis = f"{main.ratings:,} ratings of {main.items:,} items by {main.participants:,} {who}"
     if len(main.contrasts) == 1:
         return f"{_pair(main.contrasts[0])}, in {basis}."
-    reference = results.data.reference
-    clear = [c for c in main.contrasts if c.reference == reference and c.p_holm < ALPHA]
-    above, below = (sum((c.estimate > 0) == up for c in clear) for up in (True, False))
-    others = sum(c.reference == reference for c in main.contrasts)
+    compared = sorted(with_reference(main, results.data), key=lambda c: -abs(c.estimate))
+    parts = []
+    for side, sign in (("higher", 1), ("lower", -1)):
+        if names := [c.system for c in compared if c.p_holm < ALPHA and c.estimate * sign > 0]:
+            named = " and ".join(names) if len(names) <= 3 else f"{len(names)} systems"
+            parts.append(f"{named} {'was' if len(names) == 1 else 'were'} rated {side}")
+    if unclear := sum(c.p_holm >= ALPHA for c in compared):
+        parts.append(f"{unclear} of {len(compared)} showed no clear difference")
     return (
-        f"Of {others} systems compared with {reference}, {above} rated clearly higher and "
-        f"{below} clearly lower (Holm-adjusted p < {ALPHA}), in {basis}."
+        f"Compared with {results.data.reference}, {'; '.join(parts)} "
+        f"(Holm-adjusted, at {ALPHA}), in {basis}."
     )
 
 
@@ -71,19 +91,51 @@ def _pair(c: Contrast) -> str:
     )
 
 
-def remarks(analysis: Analysis) -> list[str]:
-    return [
-        *analysis.notes,
-        *([SINGULAR] if analysis.singular else []),
-        *([] if analysis.converged else [NOT_CONVERGED]),
+def remarks(*analyses: Analysis) -> list[str]:
+    found = [
+        *(note for each in analyses for note in each.notes),
+        *(f"{title(each.name)}: {step}" for each in analyses for step in each.fallbacks),
+        *(FELL_BACK for each in analyses if each.fallbacks),
+        *(SINGULAR for each in analyses if each.singular),
+    ]
+    return list(dict.fromkeys(found))
+
+
+def models(results: Results) -> list[list[str]]:
+    return [["Analysis", "Model", "Fit", "Ratings", "People", "Items"]] + [
+        [
+            title(a.name),
+            a.formula,
+            "converged" + ", singular" * a.singular,
+            *(f"{count:,}" for count in (a.ratings, a.participants, a.items)),
+        ]
+        for a in results.analyses
     ]
 
 
-def table(results: Results) -> list[list[str]]:
-    """A header, then one row for each comparison with the reference."""
+def components(analysis: Analysis) -> list[list[str]]:
+    return [["Varies by", "In", "SD", "Correlation with the intercept"]] + [
+        [c.group, c.term, f"{c.sd:.2f}", "" if c.correlation is None else f"{c.correlation:.2f}"]
+        for c in analysis.variance_components
+    ]
+
+
+def crosscheck(results: Results) -> list[list[str]]:
+    rows = [["Comparison", "Mixed model (SE)", "p", "Cluster-robust (SE)", "p"]]
+    for c in with_reference(results.main, results.data):
+        if c.robust:
+            pairs = ((f"{e.estimate:.2f} ({e.se:.2f})", p_value(e.p)) for e in (c, c.robust))
+            rows.append([f"{c.system} − {c.reference}", *(cell for pair in pairs for cell in pair)])
+    return rows
+
+
+def table(results: Results, with_reference_system: bool = True) -> list[list[str]]:
+    """A header, then one row for each comparison with the reference, or for each of the others."""
     rows = [["Analysis", "Comparison", "Estimate", "95% CI", "SE", "df", "t", "p", "Holm p"]]
     for analysis in results.analyses:
         for c in analysis.contrasts:
+            if (c.reference == results.data.reference) != with_reference_system:
+                continue
             rows.append(
                 [
                     title(analysis.name),

@@ -11,6 +11,7 @@ from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS, Design
 from tropelab.survey.models import Candidate, Failure, Item, Study
 from tropelab.survey.studies import BATCH, editing
 from tropelab.survey.wording import Wording
+from tropelab.tables.ratings import choose_reference
 
 LONGEST_PHRASE = 12  # Words.
 
@@ -102,6 +103,8 @@ def launch(study: Study) -> Review:
         for item, reason in review.left_out.items():
             item.dropped = reason
         Item.objects.bulk_update(review.left_out, ["dropped"], BATCH)
+        names = [system.name for system in study.systems.all()]
+        study.design_data["reference"] = choose_reference(names, study.design.reference)
         study.status, study.launched_at = Study.Status.OPEN, timezone.now()
         study.save()
     return review

@@ -34,7 +34,15 @@ def read_ratings(source: Source, scale: Scale, headings: Mapping[str, str]) -> C
         "system": table.names("system"),
         "rating": table.numbers("rating", scale.low, scale.high, rule),
     }
-    columns |= {name: table.columns[name] for name in ("candidate", "rating_id") if name in table}
+    # A column that is partly empty cannot tell candidates or ratings apart.
+    known = [name for name in ("candidate", "rating_id") if all(table.columns.get(name, [""]))]
+    columns |= {name: table.columns[name] for name in known}
+    if "rating_id" in columns:
+        seen: dict[tuple, int] = {}
+        keys = zip(*(columns[name] for name in (*REQUIRED[:3], "rating_id")), strict=True)
+        for index, key in enumerate(keys):
+            if (earlier := seen.setdefault(key, index)) != index:
+                raise table.error(index, "rating_id", f"it repeats row {table.rows[earlier]}")
     if "rank" in table:
         columns["rank"] = table.ranks("rank")
     if "simulated" in table:

@@ -1,17 +1,23 @@
 """From a table of ratings to the analyses that a report shows."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
 
+import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 from statsmodels.stats.multitest import multipletests
 
-from tropelab.analysis.stats.fit import Fit, fit
-from tropelab.analysis.stats.structure import Unanswerable, choose, formula
+from tropelab.analysis.stats.crosscheck import Robust, cluster_robust
+from tropelab.analysis.stats.fit import Fit, NotConverged, fit
+from tropelab.analysis.stats.structure import Structure, Unanswerable, choose, formula, simplified
 from tropelab.tables.ratings import UNFINISHED
 
+MAIN, EVERYONE = "combined", "combined_without_exclusions"
 RANK_NAMES = {1: "best", 2: "second_best"}
+MOST_RANKS = 20
+MOST_SYSTEMS = 100
 
 
 @dataclass(frozen=True)
@@ -25,9 +31,20 @@ class Contrast:
     df: float
     t: float
     p: float
-    p_holm: float
+    p_holm: float  # Adjusted over all pairs of systems in this analysis.
     ci_low: float
     ci_high: float
+    robust: Robust | None
+
+
+@dataclass(frozen=True)
+class Component:
+    """A random effect's standard deviation, and its correlation with the group's intercept."""
+
+    group: str
+    term: str
+    sd: float
+    correlation: float | None = None
 
 
 @dataclass(frozen=True)
@@ -39,57 +56,100 @@ class Analysis:
     items: int
     singular: bool
     converged: bool
-    contrasts: list[Contrast]
+    contrasts: list[Contrast]  # Those with the reference system come first.
+    variance_components: list[Component]
+    fallbacks: list[str]
     notes: list[str]
+    model: Fit = field(repr=False, compare=False)
 
 
 def included(ratings: pd.DataFrame) -> pd.DataFrame:
     return ratings[ratings["exclusion_reason"] == ""]
 
 
-def count(ratings: pd.DataFrame) -> int:
-    """A shared candidate has a row for each system, and counts once."""
-    return ratings["rating_id"].nunique()
-
-
-def subsets(ratings: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+def subsets(ratings: pd.DataFrame) -> Iterator[tuple[str, int | None, pd.DataFrame]]:
+    """Each analysis's name, rank and ratings."""
     main = included(ratings)
-    yield "combined", main
-    if "rank" in main and main["rank"].nunique() > 1:
-        for rank in sorted(main["rank"].unique()):
-            yield RANK_NAMES.get(rank, f"rank_{rank}"), main[main["rank"] == rank]
+    yield MAIN, None, main
+    if "rank" in main and 1 < main["rank"].nunique() <= MOST_RANKS:
+        for rank in sorted(main["rank"].unique().tolist()):
+            yield RANK_NAMES.get(rank, f"rank_{rank}"), rank, main[main["rank"] == rank]
     finished = ratings[ratings["exclusion_reason"] != UNFINISHED]
     if len(finished) > len(main):
-        yield "combined_without_exclusions", finished
+        yield EVERYONE, None, finished
 
 
-def analyze(name: str, ratings: pd.DataFrame, reference: str) -> Analysis:
+def analyze(
+    name: str, ratings: pd.DataFrame, reference: str, tick: Callable[[], object] = lambda: None
+) -> Analysis:
     if ratings.empty:
-        raise Unanswerable("no participant has both finished and passed the checks")
+        raise Unanswerable("no participant has both finished and met the study's rules")
     structure, notes = choose(ratings)
-    others = sorted(set(ratings["system"].unique()) - {reference})
-    if len(others) == ratings["system"].nunique():
+    systems = sorted(ratings["system"].unique(), key=lambda s: (s != reference, s.casefold()))
+    if systems[0] != reference:
         raise Unanswerable(f"the reference system, {reference}, has no ratings here")
+    if len(systems) > MOST_SYSTEMS:
+        raise Unanswerable(f"there are {len(systems):,} systems, and the limit is {MOST_SYSTEMS}")
     if (ratings.groupby("system", observed=True)["rating"].nunique() == 1).all():
         raise Unanswerable("each system's ratings are all the same, so their spread is unknown")
-    model = fit(ratings, [reference, *others], structure)
+    model, structure, fallbacks = _climb_down(ratings, systems, structure, tick)
     return Analysis(
         name,
         formula(structure),
-        count(ratings),
+        ratings["rating_id"].nunique(),  # A shared candidate has a row for each system.
         ratings["participant"].nunique(),
         ratings["item"].nunique(),
         model.singular,
-        model.converged,
-        _contrasts(model, reference, others),
+        True,
+        _contrasts(model, systems, cluster_robust(ratings, systems)),
+        _components(model, systems),
+        fallbacks,
         notes,
+        model,
     )
 
 
-def _contrasts(model: Fit, reference: str, others: list[str]) -> list[Contrast]:
-    t = model.estimates / model.errors
-    p = 2 * stats.t.sf(abs(t), model.df)
-    margin = stats.t.isf(0.025, model.df) * model.errors
-    columns = (model.estimates, model.errors, model.df, t, p, multipletests(p, method="holm")[1])
-    rows = zip(*columns, model.estimates - margin, model.estimates + margin, strict=True)
-    return [Contrast(s, reference, *map(float, row)) for s, row in zip(others, rows, strict=True)]
+def _climb_down(
+    ratings: pd.DataFrame, systems: list[str], planned: Structure, tick: Callable[[], object]
+) -> tuple[Fit, Structure, list[str]]:
+    """The ladder is fixed. It never drops the variation of differences, which would shrink p."""
+    failures: list[str] = []
+    for structure in dict.fromkeys([planned, simplified(planned)]):
+        for optimiser in ("L-BFGS-B", "COBYQA"):
+            try:
+                model = fit(ratings, systems, structure, optimiser == "COBYQA", tick)
+            except NotConverged:
+                failures.append(f"{formula(structure)} did not converge with {optimiser}.")
+            else:
+                return model, structure, failures
+    raise Unanswerable(
+        "no model on the ladder converged; that happens when there are very few ratings, or when "
+        "items and participants explain them exactly"
+    )
+
+
+def _contrasts(model: Fit, systems: list[str], robust: Callable) -> list[Contrast]:
+    pairs = list(combinations(range(len(systems)), 2))
+    means = np.eye(len(systems))
+    means[:, 0] = 1
+    estimates, errors, df = np.transpose([model.contrast(means[b] - means[a]) for a, b in pairs])
+    t, margin = estimates / errors, stdtrit(df, 0.975) * errors
+    p = 2 * stdtr(df, -abs(t))
+    adjusted = multipletests(p, method="holm")[1]
+    columns = (estimates, errors, df, t, p, adjusted, estimates - margin, estimates + margin)
+    return [
+        Contrast(systems[b], systems[a], *row, robust=robust(b, a))  # type: ignore[misc]
+        for (a, b), row in zip(pairs, np.transpose(columns).tolist(), strict=True)
+    ]
+
+
+def _components(model: Fit, systems: list[str]) -> list[Component]:
+    found = []
+    for term, covariance in model.random.items():
+        sds = np.sqrt(np.diag(covariance)).tolist()
+        found.append(Component(term.name, "intercept", sds[0]))
+        for k, sd in enumerate(sds[1:], 1):
+            defined = min(sd, sds[0]) > 1e-4 * model.residual_sd
+            correlation = float(covariance[0, k]) / sd / sds[0] if defined else None
+            found.append(Component(term.name, f"{systems[k]} − {systems[0]}", sd, correlation))
+    return [*found, Component("residual", "", float(model.residual_sd))]

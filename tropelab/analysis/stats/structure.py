@@ -7,6 +7,7 @@ import pandas as pd
 from tropelab.errors import UserError
 
 MOST_SYSTEMS_WITH_SLOPES = 4
+FEW_LEVELS = 5
 GROUPS = ("item", "participant")
 
 
@@ -33,6 +34,12 @@ Structure = tuple[Term, ...]
 
 def formula(structure: Structure) -> str:
     return " + ".join(["rating ~ system", *map(str, structure)])
+
+
+def simplified(structure: Structure) -> Structure:
+    """With one variance for all of a group's differences, in place of their covariance matrix."""
+    plain = [Term(term.group, cells=term.cells) for term in structure]
+    return (*plain, *(Term(term.group, cells=True) for term in structure if term.slopes))
 
 
 def choose(ratings: pd.DataFrame) -> tuple[Structure, list[str]]:
@@ -64,10 +71,12 @@ def choose(ratings: pd.DataFrame) -> tuple[Structure, list[str]]:
                 f"Each {group} has one rating for a system, so the way that systems differ "
                 f"between {group}s is part of the residual."
             )
-        elif systems <= MOST_SYSTEMS_WITH_SLOPES:
+        elif systems <= MOST_SYSTEMS_WITH_SLOPES and levels * systems < len(ratings):
             terms.append(Term(group, slopes=True))
         else:
             terms += [Term(group), Term(group, cells=True)]
+        if 1 < levels < FEW_LEVELS:
+            notes.append(f"With only {levels} {group}s, how much they differ is barely known.")
     if (
         _distinct(ratings, *GROUPS)
         == _distinct(ratings, "item")

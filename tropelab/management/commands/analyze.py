@@ -1,4 +1,6 @@
+import json
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -64,6 +66,10 @@ class Command(base.Command):
 
 
 def _save(files: dict[str, bytes], folder: Path) -> str:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        # Figures of the report that this one replaces must not pass for its own.
+        for name in json.loads((folder / "results.json").read_bytes())["figures"]:
+            (folder / "figures" / Path(name).name).unlink(missing_ok=True)
     for name, content in files.items():
         with replacing(folder / name) as file:
             file.write(content)

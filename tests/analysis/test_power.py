@@ -1,0 +1,90 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from statsmodels.stats.power import TTestPower
+
+from tests.analysis.ratings import save, simulated
+from tests.helpers import SHARED, command, command_json, needs_shared
+from tropelab.analysis.stats.power import STUDY_OF_2019, Question, Spread
+from tropelab.errors import UserError
+
+
+def test_with_unlimited_participants_power_is_a_t_tests_over_items():
+    expected = TTestPower().power(effect_size=5 / 21.78, nobs=109, alpha=0.05)
+    assert Question(STUDY_OF_2019.spread, 5).ceiling(109) == pytest.approx(expected, abs=1e-4)
+
+
+@given(
+    st.floats(0.1, 60),
+    st.integers(2, 500),
+    st.integers(2, 900),
+    st.integers(1, 5),
+    st.floats(0, 20),
+)
+def test_more_of_anything_never_lowers_power(difference, items, people, candidates, between_people):
+    question = Question(Spread(20, between_people, 35), difference, candidates)
+    power = question.power(items, people)
+    assert 0.049 < power <= 1 + 1e-9
+    assert min(question.power(items * 2, people), question.power(items, people * 2)) > power - 0.005
+    assert (
+        Question(question.spread, difference, candidates, comparisons=3).power(items, people)
+        <= power + 1e-9
+    )
+
+
+def test_the_smallest_design_just_reaches_the_target_and_is_priced_with_exclusions():
+    out = command_json("power", "--items", 30, 109, "--reward", 2, "--excluded", 0.25)
+    best, question = out["smallest"], Question(STUDY_OF_2019.spread, 10)
+    assert (
+        question.power(109, best["participants"] - 1)
+        < 0.8
+        <= question.power(109, best["participants"])
+    )
+    assert (best["items"], best["cost"]) == (109, 2 * math.ceil(best["participants"] / 0.75))
+    assert out["rows"][0]["participants_needed"] is None
+
+
+def test_power_prints_a_table_writes_a_plot_and_says_when_only_items_help(tmp_path):
+    out = command("power", "--difference", 5, "--items", 50, 109, "--participants", 60, 500)
+    assert "With 109 items or fewer, no number of participants reaches 80%" in out
+    assert "109 items" in (tmp_path / "power.svg").read_text()
+
+
+def test_one_candidate_for_each_system_varies_more_between_items():
+    spreads = [STUDY_OF_2019.spread_with(n).item for n in (1, 2, 4)]
+    assert spreads[:2] == pytest.approx([28.37, 21.78])
+    assert 21.78 / math.sqrt(2) < spreads[2] < 21.78
+
+
+def test_a_pilots_spread_is_recovered(tmp_path):
+    path = save(simulated(participants=150, items=150), tmp_path)
+    spread = command_json("power", "--ratings", path)["question"]["spread"]
+    assert spread == pytest.approx(
+        {"item": 6 * 2**0.5, "participant": 3 * 2**0.5, "residual": 10}, rel=0.15
+    )
+
+
+@needs_shared
+@pytest.mark.parametrize("candidates", [1, 2])
+def test_the_default_is_the_2019_studys_spread(candidates):
+    ratings = ["--ratings", SHARED / "metaphor-study" / "ratings.csv"]
+    default, fitted = (command_json("power", "--candidates", candidates, *a) for a in ([], ratings))
+    assert default["question"]["spread"] == pytest.approx(fitted["question"]["spread"], abs=0.01)
+    assert default["excluded"] == pytest.approx(fitted["excluded"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--difference", 0),
+        ("--difference", "nan"),
+        ("--items", 1),
+        ("--excluded", 1),
+        ("--target", 80),
+    ],
+)
+def test_a_senseless_question_is_refused(options):
+    with pytest.raises(UserError, match=r"must be|needs at least"):
+        command("power", *options)

@@ -1,0 +1,121 @@
+"""How large a study must be, and what it will cost."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tropelab.analysis.stats.power import Pilot, Question, Spread
+from tropelab.errors import UserError
+
+ITEMS = (20, 40, 60, 100, 150, 250)
+PARTICIPANTS = (20, 40, 60, 100, 150, 250)
+
+
+@dataclass(frozen=True)
+class Row:
+    items: int
+    power: list[float]  # For each number of participants.
+    ceiling: float
+    participants_needed: int | None
+
+
+@dataclass(frozen=True)
+class Design:
+    items: int
+    participants: int
+    recruited: int  # With those who will be excluded, and paid all the same.
+    cost: float
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: str
+    question: Question
+    target: float
+    excluded: float
+    reward: float
+    participants: list[int]
+    rows: list[Row]
+    smallest: Design | None
+    notes: list[str]
+
+    @property
+    def spread(self) -> Spread:
+        return self.question.spread
+
+    def table(self) -> list[list[str]]:
+        header = ["Items", *map(str, self.participants), "Unlimited", f"For {self.target:.0%}"]
+        return [header] + [
+            [
+                str(row.items),
+                *(f"{math.floor(100 * power)}%" for power in (*row.power, row.ceiling)),
+                str(row.participants_needed or "never"),
+            ]
+            for row in self.rows
+        ]
+
+    def advice(self) -> list[str]:
+        found = []
+        if best := self.smallest:
+            found.append(
+                f"The smallest design with {self.target:.0%} power has {best.items} items and "
+                f"{best.participants} usable participants. With {self.excluded:.0%} excluded, "
+                f"recruit {best.recruited}: at {self.reward:.2f} each, that costs {best.cost:,.2f}."
+            )
+        if short := [row.items for row in self.rows if row.participants_needed is None]:
+            found.append(
+                f"With {max(short)} items or fewer, no number of participants reaches "
+                f"{self.target:.0%}. Only more items would help."
+            )
+        return found + self.notes
+
+
+def cost_of(items: int, participants: int, excluded: float, reward: float) -> Design:
+    recruited = math.ceil(participants / (1 - excluded) - 1e-9)
+    return Design(items, participants, recruited, recruited * reward)
+
+
+def plan(
+    pilot: Pilot,
+    difference: float = 10,
+    items: Sequence[int] = ITEMS,
+    participants: Sequence[int] = PARTICIPANTS,
+    candidates: int | None = None,
+    items_per_participant: int = 12,
+    comparisons: int = 1,
+    target: float = 0.8,
+    excluded: float | None = None,
+    reward: float = 1.2,
+) -> Plan:
+    candidates = candidates or pilot.candidates
+    excluded = pilot.excluded if excluded is None else excluded
+    for holds, problem in (
+        (0 < abs(difference) < 1e6, "the difference must be a number other than 0"),
+        (min(*items, *participants) >= 2, "a design needs at least 2 items and 2 participants"),
+        (max(len(items), len(participants)) <= 50, "a grid has at most 50 rows and 50 columns"),
+        (0.1 <= target <= 0.999, "the power wanted must be between 0.1 and 0.999"),
+        (0 <= excluded <= 0.95, "the share excluded must be between 0 and 0.95"),
+        (0 <= reward <= 1e7, "the reward must be 0 or more"),
+    ):
+        if not holds:
+            raise UserError(problem)
+    spread, sizes = pilot.spread_with(candidates), sorted(set(participants))
+    question = Question(spread, difference, candidates, items_per_participant, comparisons)
+    rows = [
+        Row(
+            count,
+            [question.power(count, size) for size in sizes],
+            question.ceiling(count),
+            question.participants_needed(count, target),
+        )
+        for count in sorted(set(items))
+    ]
+    reached = [(row.participants_needed, row.items) for row in rows if row.participants_needed]
+    smallest = cost_of(*min(reached)[::-1], excluded, reward) if reached else None
+    notes = []
+    if candidates != pilot.candidates and pilot.with_one_candidate is None:
+        notes.append(
+            f"The pilot has {pilot.candidates} for each system and cannot show how much of the "
+            f"variation lies between candidates, so the figures for {candidates} are rough."
+        )
+    return Plan(pilot.source, question, target, excluded, reward, sizes, rows, smallest, notes)
