@@ -1,9 +1,9 @@
-"""Keeps secret links, recruiters' IDs and visitors' addresses out of the log."""
+"""Keeps secret links and recruiters' IDs out of the log."""
 
 import logging
 import re
 
-PRIVATE = re.compile(r"(/s/[\w-]+/(?:v/|preview/)|/s/[\w-]+/?\?|\bip=)[^\s'\"]+")
+PRIVATE = re.compile(r"(/s/[\w-]+/(?:v/|preview/)|/s/[\w-]+/?\?)[^\s'\"]+")
 
 
 class PrivateFormatter(logging.Formatter):

@@ -1,51 +1,61 @@
-"""The production web server."""
+"""The production web server: Granian, which reads requests without tying up a Python thread."""
 
+import multiprocessing
 import os
+import resource
 import socket
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
 
-from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import connections
-from django.urls import get_resolver
-from gunicorn.app.base import BaseApplication
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
 
 from tropelab.errors import UserError
+from tropelab.processes import end_with
+
+THREADS = 8  # In each process; each has a database connection.
+WAITING_REQUESTS = 4096  # In each process. Beyond it, a request is answered with 503.
 
 
-class Server(BaseApplication):
-    def __init__(self, options: dict[str, Any]) -> None:
-        self.options = options
-        super().__init__()
-
-    def load_config(self) -> None:
-        for name, value in self.options.items():
-            self.cfg.set(name, value)
-
-    def load(self) -> Callable:
-        _ = get_resolver().url_patterns  # Imports the views once, before the fork.
-        return get_wsgi_application()
-
-
-def listen(host: str, port: int) -> socket.socket:
-    """Takes the port before anything is promised, so that a refusal is a clear error."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+def claim(host: str, port: int) -> str:
+    """The address to listen on. Granian would share a port that is in use, so we try it first."""
     try:
-        return socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
+        if not 0 < port < 2**16:
+            raise OSError("ports run from 1 to 65535")
+        family, kind, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        with socket.socket(family, kind) as probe:
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind(address)
+    except OSError as error:
         raise UserError(f"cannot listen on {host}:{port} ({error}); try another --port") from error
+    return str(address[0])
 
 
-def serve(listener: socket.socket, workers: int | None = None) -> None:
-    connections.close_all()  # A connection must not cross the fork.
-    options = {
-        "bind": f"fd://{listener.detach()}",
-        "workers": workers or min(os.cpu_count() or 1, 4),
-        "worker_class": "gthread",
-        "threads": 4,
-        "preload_app": True,
-        "logconfig_dict": settings.LOGGING,
-        "graceful_timeout": 5,
-    }
-    Server(options).run()
+def application() -> Callable:
+    if parent := multiprocessing.parent_process():
+        end_with(parent.pid)
+    return get_wsgi_application()
+
+
+def serve(address: str, port: int, workers: int | None = None) -> None:
+    # A crowd needs more open connections than the usual allowance of 256 or 1,024.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_000, hard)), hard))
+    Granian(
+        f"{__name__}:application",
+        factory=True,
+        interface=Interfaces.WSGI,
+        address=address,
+        port=port,
+        workers=workers or min(os.cpu_count() or 1, 4),
+        blocking_threads=THREADS,
+        backlog=WAITING_REQUESTS,
+        backpressure=WAITING_REQUESTS,
+        websockets=False,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+        log_level=LogLevels.error,
+    ).serve()

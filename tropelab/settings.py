@@ -49,8 +49,6 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        "gunicorn.access": {"handlers": [], "level": "WARNING", "propagate": False},
-        "gunicorn.error": {"handlers": [], "level": "WARNING", "propagate": True},
         "tropelab": {"level": "INFO"},
     },
 }

@@ -76,7 +76,7 @@ def _procedure(data: Dataset) -> list[str]:
         "from each system, unlabelled, with items and candidates in random order.",
         f"They answered “{words.question}” on sliders that started unset and ran from 0 "
         f"(“{words.low}”) to 100 (“{words.high}”).",
-        f"By rules fixed before launch, we left out those who {'; or '.join(stated_rules(script))}.",
+        f"By rules fixed at launch, we left out those who {'; or '.join(stated_rules(script))}.",
     ]
 
 

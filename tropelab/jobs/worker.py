@@ -4,9 +4,7 @@ import logging
 import os
 import signal
 import socket
-import subprocess
 import sys
-import threading
 import time
 from collections.abc import Sequence
 
@@ -16,6 +14,7 @@ from tropelab.jobs.celery import app
 from tropelab.jobs.dispatch import sweep
 from tropelab.jobs.models import Worker
 from tropelab.jobs.running import LEASE, repeating
+from tropelab.processes import spawn_worker
 
 RESTART_SECONDS = 2
 
@@ -42,32 +41,17 @@ def work(queue: str) -> None:
         Worker.objects.filter(name=name).delete()
 
 
-def spawn(*arguments: str) -> subprocess.Popen:
-    """Starts a `tropelab worker` that ends when this process does, however that happens."""
-    command = [sys.executable, "-P", "-m", "tropelab", "worker", f"--parent={os.getpid()}"]
-    return subprocess.Popen([*command, *arguments])
-
-
-def end_with(parent: int) -> None:
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(0)  # The lease on its job will lapse, and another worker will take it.
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def supervise(queues: Sequence[str]) -> None:
     """Keeps a worker on each queue, starting a new one if, say, it is killed for its memory."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    children = {queue: spawn("--queue", queue) for queue in queues}
+    children = {queue: spawn_worker("--queue", queue) for queue in queues}
     try:
         while True:
             time.sleep(RESTART_SECONDS)
             for queue, child in children.items():
                 if child.poll() is not None:
                     logger.warning("The %s worker ended; starting another", queue)
-                    children[queue] = spawn("--queue", queue)
+                    children[queue] = spawn_worker("--queue", queue)
     finally:
         for child in children.values():
             child.terminate()

@@ -1,5 +1,6 @@
 """Stores a submitted page, exactly once."""
 
+import json
 from dataclasses import dataclass, field
 
 from django.db import transaction
@@ -8,9 +9,13 @@ from django.utils import timezone
 from tropelab.sql import insert
 from tropelab.survey.assignment import settle
 from tropelab.survey.exclusions import judge
-from tropelab.survey.models import Rating, Trial, Visit
+from tropelab.survey.models import Rating, Visit
+from tropelab.survey.queries import advance
 from tropelab.survey.script import Kind, Step, launched_script
 from tropelab.survey.studies import locked
+
+FIELDS = [field.attname for field in Visit._meta.concrete_fields]
+OUTCOME = ["finished_at", "passed_check", "flags", "exclusion", "place", "surplus"]
 
 
 @dataclass
@@ -35,35 +40,33 @@ def submit(visit: Visit, page: Page) -> bool:
         timezone.now(),
     )
     given = list(zip(step.sliders, page.values, strict=True))
-    trial = Trial(
-        visit_id=visit.id,
-        step=visit.step,
-        seconds=page.seconds or (now - visit.seen_at).total_seconds(),
-        focus_losses=page.focus_losses,
-        scripted=page.scripted,
-        answers=page.answers or None,
-    )
+    answers: dict = page.answers
     if step.kind in (Kind.PRACTICE, Kind.CHECK):
         texts = script.stimulus(step).sliders
-        trial.answers = {texts[place]: value for place, value in given}
+        answers = {texts[place]: value for place, value in given}
     is_last = visit.step + 1 == len(visit.plan)
 
     # The study is locked before the visit, as an arrival locks them, so the two cannot deadlock.
     with locked(visit.study_id) if is_last else transaction.atomic() as study:
-        # Of two requests for one page, the second waits here and then matches no row.
-        advanced = Visit.objects.filter(id=visit.id, step=visit.step)
-        if not advanced.update(step=visit.step + 1, seen_at=now):
-            visit.refresh_from_db()
+        trial = advance(
+            visit,
+            now,
+            seconds=page.seconds or (now - visit.seen_at).total_seconds(),
+            focus_losses=page.focus_losses,
+            scripted=page.scripted,
+            answers=json.dumps(answers) if answers else None,
+        )
+        if trial is None:
+            visit.refresh_from_db(fields=FIELDS)
             return False
-        trial.save()
         if step.kind == Kind.ITEM:
-            rows = [(trial.id, position, *pair) for position, pair in enumerate(given, 1)]
+            rows = [(trial, position, *pair) for position, pair in enumerate(given, 1)]
             insert(Rating, ["trial_id", "position", "candidate_id", "value"], rows)
         visit.step, visit.seen_at = visit.step + 1, now
         if study:
-            visit.refresh_from_db()
+            visit.refresh_from_db(fields=FIELDS)
             visit.finished_at = now
             judge(script, visit)
             settle(study, visit)
-            visit.save()
+            visit.save(update_fields=OUTCOME)
     return True

@@ -158,6 +158,10 @@ class Visit(models.Model):
     def __str__(self) -> str:
         return f"participant {self.number}"
 
+    @property
+    def is_finished(self) -> bool:
+        return self.step == len(self.plan)
+
 
 class Trial(models.Model):
     """One submitted page."""

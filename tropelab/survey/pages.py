@@ -1,11 +1,13 @@
 """What a participant's pages show."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.conf import settings
 from django.http import HttpResponse
-from django.template.loader import render_to_string
+from django.templatetags.static import static
+from jinja2 import Environment, PackageLoader
 
 from tropelab.survey.forms import Field, blank_fields
 from tropelab.survey.recruiters import Handoff
@@ -21,10 +23,18 @@ HEADERS = {
     ),
     "X-Robots-Tag": "noindex",
 }
+# Jinja renders these pages several times as fast as Django's engine, which a crowd notices.
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__, "jinja2"),
+    autoescape=True,
+    auto_reload=False,
+    trim_blocks=True,
+)
+TEMPLATES.globals["static"] = cache(static)
 
 
 def render(template: str, status: int = 200, **context: Any) -> HttpResponse:
-    body = render_to_string(f"survey/{template}.html", context)
+    body = TEMPLATES.get_template(f"survey/{template}.html").render(context)
     return HttpResponse(body, status=status, headers=HEADERS)
 
 
@@ -79,7 +89,7 @@ class Pages:
         return filled(getattr(design.wording, name), recruiter=design.recruiter.label)
 
     def _way_back(self, handoff: Handoff | None) -> dict[str, Any]:
-        return {"handoff": handoff, "hand_back": self._words("hand_back")}
+        return {"handoff": handoff or Handoff(), "hand_back": self._words("hand_back")}
 
     def _render(self, template: str, status: int = 200, **context: Any) -> HttpResponse:
         design = self.script.design

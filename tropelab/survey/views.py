@@ -13,6 +13,7 @@ from tropelab.survey.assignment import TurnedAway, arrive, refusal, returning
 from tropelab.survey.forms import read_form
 from tropelab.survey.models import Study, Visit
 from tropelab.survey.pages import Pages, unknown
+from tropelab.survey.queries import visit_by_token
 from tropelab.survey.recruiters import Arrival, BrokenLink
 from tropelab.survey.script import Step, launched_script
 
@@ -58,13 +59,13 @@ def _to_visit(slug: str, visit: Visit) -> HttpResponse:
 @csrf_exempt
 @require_http_methods(METHODS)
 def visit(request: HttpRequest, slug: str, token: str) -> HttpResponse:
-    found = Visit.objects.filter(token=token).first()
+    found = visit_by_token(token)
     if found is None or launched_script(found.study_id).slug != slug:
         return unknown()
     pages = Pages(launched_script(found.study_id))
     if request.method != "POST":
         return _current_page(pages, found)
-    if found.finished_at or request.POST.get("step") != str(found.step):
+    if found.is_finished or request.POST.get("step") != str(found.step):
         return _current_page(pages, found, pages.script.design.wording.already_saved)
     page, fields = read_form(pages.script, Step(*found.plan[found.step]), request.POST)
     if page is None:
@@ -76,7 +77,7 @@ def visit(request: HttpRequest, slug: str, token: str) -> HttpResponse:
 
 
 def _current_page(pages: Pages, found: Visit, notice: str = "") -> HttpResponse:
-    if not found.finished_at:
+    if not found.is_finished:
         return pages.step(found.plan, found.step, notice=notice)
     arrival = Arrival(found.identity, found.referral)
     return pages.done(pages.script.design.recruiter.handoff(arrival, found.code))

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 
 from tropelab.management import base
+from tropelab.processes import spawn_worker
 from tropelab.survey.models import Study
 
 
@@ -20,12 +21,11 @@ class Command(base.Command):
 
     def handle(self, *, host: str, port: int, workers: int | None, **options: Any) -> None:
         from tropelab.database import ensure_database
-        from tropelab.server import listen, serve
+        from tropelab.server import claim, serve
         from tropelab.survey.links import base_url, study_link
 
         ensure_database()
-        listener = listen(host, port)
-        url = base_url(listener.getsockname()[1])
+        address, url = claim(host, port), base_url(port)
         if host not in ("127.0.0.1", "localhost", "::1") and not settings.PUBLIC_URL:
             self.remark("Other machines are refused until TROPELAB_URL names this one's address.")
         self.say(f"Serving on {url}/ (Ctrl+C stops it)")
@@ -33,7 +33,5 @@ class Command(base.Command):
             self.say(f"  Take the study: {study_link(study, url)}")
         self.stdout.flush()
         if not (settings.REDIS_URL or options["no_worker"]):
-            from tropelab.jobs.worker import spawn
-
-            spawn()
-        serve(listener, workers)
+            spawn_worker()
+        serve(address, port, workers)

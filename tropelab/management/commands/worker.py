@@ -20,7 +20,8 @@ class Command(base.Command):
 
     def handle(self, *, queue: str | None, threads: int | None, **options: Any) -> None:
         from tropelab.database import ensure_database
-        from tropelab.jobs.worker import end_with, supervise, work
+        from tropelab.jobs.worker import supervise, work
+        from tropelab.processes import end_with
 
         if options["parent"]:
             end_with(options["parent"])
