@@ -22,12 +22,18 @@ def listing(texts: Iterable[str], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + more
 
 
-def explain(error: "ValidationError") -> str:
-    """Each problem that pydantic found, after the name of its key."""
+def problems(error: "ValidationError") -> list[tuple[tuple, str]]:
+    """What pydantic found, each with the keys that lead to it."""
     plain = {"extra_forbidden": "this key is unknown", "missing": "this key is required"}
-    problems = []
-    for found in error.errors():
-        key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in found["loc"])
-        problem = plain.get(found["type"], found["msg"].removeprefix("Value error, "))
-        problems.append(f"{key}: {problem}" if key else problem)
-    return "; ".join(problems)
+    return [
+        (found["loc"], plain.get(found["type"], found["msg"].removeprefix("Value error, ")))
+        for found in error.errors()
+    ]
+
+
+def explain(error: "ValidationError") -> str:
+    told = []
+    for place, problem in problems(error):
+        key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in place)
+        told.append(f"{key}: {problem}" if key else problem)
+    return "; ".join(told)

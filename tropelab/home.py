@@ -23,9 +23,9 @@ def folder(*parts: str) -> Path:
     return home.joinpath(*parts)
 
 
-def secret() -> str:
-    """This installation's secret key, generated on first use."""
-    path = folder() / "secret"
+def secret(name: str = "secret") -> str:
+    """A secret of this installation, generated on first use."""
+    path = folder() / name
     if not path.exists():
         # A link appears whole and never replaces, so processes that start together agree.
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):

@@ -3,7 +3,7 @@
 import logging
 import re
 
-PRIVATE = re.compile(r"(/s/[\w-]+/(?:v/|preview/)|/s/[\w-]+/?\?)[^\s'\"]+")
+PRIVATE = re.compile(r"(/s/[\w-]+/(?:v/|preview/)|/setup/|/s/[\w-]+/?\?)[^\s'\"]+")
 
 
 class PrivateFormatter(logging.Formatter):

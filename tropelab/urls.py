@@ -1,3 +1,18 @@
+from django.contrib.auth.decorators import login_not_required
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 
-urlpatterns = [path("s/", include("tropelab.survey.urls"))]
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+    return HttpResponse("ok", "text/plain")
+
+
+urlpatterns = [
+    path("s/", include("tropelab.survey.urls")),
+    path("health", health, name="health"),
+    path("", include("tropelab.dashboard.urls")),
+]

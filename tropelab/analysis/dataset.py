@@ -73,8 +73,7 @@ def from_study(study: "Study", reference: str | None = None) -> Dataset:
     departures = [f"{e.at:%Y-%m-%d}: {e.text}" for e in study.events.filter(departs=True)]
     if data.reference != planned:
         departures.append(f"The reference is {data.reference}, where the plan said {planned}")
-    collecting = study.status != study.Status.CLOSED and study.usable < study.participants
-    return replace(data, collecting=collecting, departures=departures)
+    return replace(data, collecting=study.is_collecting, departures=departures)
 
 
 def _dataset(

@@ -1,6 +1,7 @@
 import io
 import zipfile
 
+from django.conf import settings
 from django.db import models
 
 from tropelab.jobs.models import Job
@@ -13,7 +14,12 @@ class Report(Job):
     TASK = "tropelab.analysis.tasks.make_report"
     QUEUE = "analyses"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="reports")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="reports")
+    rehearsal = models.BooleanField(default=False, help_text="Of simulated participants.")
+    # In place of a study: someone's file, until it has been analysed, and how to read it.
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
+    upload = models.BinaryField(default=b"")
+    reading = models.JSONField(default=dict)
     reference = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     finding = models.TextField(blank=True)
@@ -22,6 +28,6 @@ class Report(Job):
     def __str__(self) -> str:
         return f"report {self.id}"
 
-    def files(self) -> dict[str, bytes]:
+    def files(self, *names: str) -> dict[str, bytes]:
         with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:
-            return {name: archive.read(name) for name in archive.namelist()}
+            return {name: archive.read(name) for name in names or archive.namelist()}

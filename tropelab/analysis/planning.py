@@ -9,6 +9,7 @@ from tropelab.errors import UserError
 
 ITEMS = (20, 40, 60, 100, 150, 250)
 PARTICIPANTS = (20, 40, 60, 100, 150, 250)
+REWARD = 1.2  # Six minutes at 12 an hour.
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def plan(
     comparisons: int = 1,
     target: float = 0.8,
     excluded: float | None = None,
-    reward: float = 1.2,
+    reward: float = REWARD,
 ) -> Plan:
     candidates = candidates or pilot.candidates
     excluded = pilot.excluded if excluded is None else excluded

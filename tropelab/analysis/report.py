@@ -11,8 +11,9 @@ from tropelab.analysis import methods, prose, supplement
 from tropelab.analysis.gallery import item_means, pictures
 from tropelab.analysis.results import Results
 from tropelab.analysis.stats.analyses import included
-from tropelab.analysis.supplement import as_csv, frame_rows
+from tropelab.analysis.supplement import frame_rows
 from tropelab.charts import render
+from tropelab.tables.write import as_csv
 
 
 def report_files(results: Results) -> dict[str, bytes]:

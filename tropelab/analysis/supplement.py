@@ -12,15 +12,11 @@ from tropelab.analysis.results import Results
 from tropelab.analysis.stats.analyses import EVERYONE
 from tropelab.survey.exports import RATING_COLUMNS
 from tropelab.tables.ratings import UNFINISHED
-from tropelab.tables.write import BOM, Row, csv_chunks
+from tropelab.tables.write import Row
 
 NUMBERS = ("estimate", "se", "df", "t", "p", "p_holm", "ci_low", "ci_high")
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 LATEX |= {"−": "$-$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "\n": " "}
-
-
-def as_csv(rows: Iterable[Row]) -> bytes:
-    return b"".join([BOM.encode(), *(chunk.encode() for chunk in csv_chunks(rows))])
 
 
 def frame_rows(table: pd.DataFrame) -> Iterator[Row]:

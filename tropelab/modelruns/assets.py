@@ -1,6 +1,7 @@
 """The files that a system's options name, and how a worker on any machine finds them."""
 
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
@@ -13,7 +14,9 @@ from tropelab import home
 from tropelab.errors import UserError, quote
 from tropelab.modelruns import interpreters
 from tropelab.modelruns.interpreters.cache import digest
-from tropelab.modelruns.interpreters.options import ASSETS, is_file_name, parse_options
+from tropelab.modelruns.interpreters.options import ASSETS, HUB_ASSETS, is_file_name, parse_options
+
+HUB_NAME = re.compile(r"glove|\w[\w.-]{0,95}/\w[\w.-]{0,95}(@\w[\w.-]{0,95})?", re.ASCII)
 
 
 def asset_folder() -> Path:
@@ -34,6 +37,18 @@ def anchor(given: Mapping[str, object], folder: Path) -> dict[str, Any]:
             options[key] = str(path.resolve())
         elif is_file_name(key, name) and not settings.REDIS_URL and not _places(name):
             raise UserError(f"{key}: there is no file {path}")
+    return options
+
+
+def remote_options(given: Mapping[str, object]) -> dict[str, Any]:
+    """Options from a browser. They may name a hub model or an asset, and never a path."""
+    options = parse_options(given).model_dump(mode="json")
+    for key in ASSETS:
+        name = options[key]
+        on_hub = key in HUB_ASSETS and name and HUB_NAME.fullmatch(name) and not is_file_name(key, name)
+        if name and not on_hub and name not in (path.name for path in asset_folder().iterdir()):
+            what = "neither a Hugging Face model nor" if key in HUB_ASSETS else "not"
+            raise UserError(f"{quote(name)} is {what} in the asset folder")
     return options
 
 

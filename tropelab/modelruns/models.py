@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models, transaction
 
 from tropelab.jobs.models import Job
@@ -34,3 +35,18 @@ class Chunk(Job):
             others = Chunk.objects.filter(run=self.run_id, state=Job.State.WAITING)
             others.update(state=Job.State.CANCELLED)
         return failed
+
+
+class Probe(Job):
+    """One metaphor that a researcher tries."""
+
+    TASK = "tropelab.modelruns.tasks.run_probe"
+    QUEUE = "models"
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    phrase = models.CharField(max_length=200)
+    model_names = models.JSONField()
+    readings = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.phrase

@@ -11,11 +11,11 @@ from tropelab.survey.assignment import settle
 from tropelab.survey.exclusions import judge
 from tropelab.survey.models import Rating, Visit
 from tropelab.survey.queries import advance
-from tropelab.survey.script import Kind, Step, launched_script
+from tropelab.survey.script import COMMENT, Kind, Step, launched_script
 from tropelab.survey.studies import locked
 
 FIELDS = [field.attname for field in Visit._meta.concrete_fields]
-OUTCOME = ["finished_at", "passed_check", "flags", "exclusion", "place", "surplus"]
+OUTCOME = ["finished_at", "passed_check", "flags", "comment", "exclusion", "place", "surplus"]
 
 
 @dataclass
@@ -40,7 +40,7 @@ def submit(visit: Visit, page: Page) -> bool:
         timezone.now(),
     )
     given = list(zip(step.sliders, page.values, strict=True))
-    answers: dict = page.answers
+    answers: dict = {column: text for column, text in page.answers.items() if column != COMMENT}
     if step.kind in (Kind.PRACTICE, Kind.CHECK):
         texts = script.stimulus(step).sliders
         answers = {texts[place]: value for place, value in given}
@@ -65,7 +65,7 @@ def submit(visit: Visit, page: Page) -> bool:
         visit.step, visit.seen_at = visit.step + 1, now
         if study:
             visit.refresh_from_db(fields=FIELDS)
-            visit.finished_at = now
+            visit.finished_at, visit.comment = now, page.answers.get(COMMENT, "")
             judge(script, visit)
             settle(study, visit)
             visit.save(update_fields=OUTCOME)

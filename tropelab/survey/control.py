@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from tropelab.errors import UserError, quote
 from tropelab.survey.assignment import readmit, release
 from tropelab.survey.exports import pseudonym
-from tropelab.survey.models import Study, Visit
+from tropelab.survey.models import Event, Study, Visit
 from tropelab.survey.studies import default_cap, locked
 
 BY_RESEARCHER = "by the researcher"
@@ -43,7 +43,8 @@ def enlarge(study: Study, participants: int, cap: int | None = None, by: str = "
     with launched(study) as study:
         grows = participants > study.participants
         cap = cap or max(study.max_completions, default_cap(participants) if grows else 0)
-        if not study.participants <= participants <= min(cap, MOST_PARTICIPANTS):
+        within_limits = participants <= MOST_PARTICIPANTS and cap <= 3 * MOST_PARTICIPANTS
+        if not (study.participants <= participants <= cap and within_limits):
             raise UserError(
                 f"participants can only grow from {study.participants:,}, and not beyond the cap "
                 f"on completions or {MOST_PARTICIPANTS:,}"
@@ -88,6 +89,17 @@ def decide(study: Study, number: int, exclude: bool, reason: str, by: str = "") 
         study.events.create(by=by, text=text, departs=True)
 
 
+def decisions_on(study: Study, name: str) -> QuerySet[Event]:
+    return study.events.filter(text__regex=rf"^(Excluded|Restored) {name}: ")
+
+
+def delete_study(study: Study, confirmation: str) -> None:
+    with locked(study.id) as study:
+        if study.arrivals and confirmation.strip() != study.slug:
+            raise UserError(f"it has participants' data, so type {quote(study.slug)} to delete it")
+        study.delete()
+
+
 def erase(study: Study, number: int, by: str = "") -> None:
     """Deletes a participant's answers, times and ID, and offers their place again."""
     with launched(study) as study:
@@ -95,6 +107,6 @@ def erase(study: Study, number: int, by: str = "") -> None:
         release(study, [visit])
         visit.delete()
         # A reason given for them may describe them, and a stored report holds their ratings.
-        study.events.filter(text__regex=rf"^\w+ {name}: ").delete()
+        decisions_on(study, name).delete()
         study.reports.all().delete()
         study.events.create(by=by, text="Erased one participant's data on request", departs=False)

@@ -11,6 +11,7 @@ STRAIGHT_LINING = "straight-lining"
 SCRIPTED = "scripted input"
 NO_SCRIPT = "no JavaScript"  # A careful person's browser, or a program that posts forms.
 SCREENED_OUT = "screened out by a question"
+FLAG_SEPARATOR = "; "
 
 # Straight-lining: at least this many ratings, and this share of them within a band this wide.
 FEWEST_RATINGS, SHARE_IN_BAND, BAND = 8, 0.95, 4
@@ -30,7 +31,7 @@ def judge(script: Script, visit: Visit) -> None:
         SCRIPTED: any(trial.scripted for trial in trials),
         NO_SCRIPT: all(trial.focus_losses is None for trial in trials),
     }
-    visit.flags = [flag for flag, is_found in found.items() if is_found]
+    visit.flags = FLAG_SEPARATOR.join(flag for flag, is_found in found.items() if is_found)
     visit.passed_check = all(
         script.example(step).accepts(text, value)
         for step, trial in pages
@@ -41,7 +42,7 @@ def judge(script: Script, visit: Visit) -> None:
         script.questions[column].accept and answer not in script.questions[column].accept
         for step, trial in pages
         if step.kind == Kind.QUESTIONS
-        for column, answer in trial.answers.items()
+        for column, answer in (trial.answers or {}).items()
     )
     reasons = {
         FAILED_CHECK: rules.failed_checks and not visit.passed_check,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tropelab.survey.models import Candidate, Rating, Study, Trial, Visit
-from tropelab.survey.script import Kind, launched_script
+from tropelab.survey.script import COMMENT, Kind, Step, launched_script
 from tropelab.tables.ratings import UNFINISHED
 from tropelab.tables.write import Row
 
@@ -115,7 +115,8 @@ def participant_rows(study: Study) -> Iterator[Row]:
         for visit in visits:
             own = trials[visit.id]
             losses = [trial.focus_losses for trial in own if trial.focus_losses is not None]
-            answers = own[-1].answers or {} if visit.finished_at else {}
+            answers = (own[-1].answers if visit.finished_at else None) or {}
+            answers[COMMENT] = visit.comment
             yield (
                 pseudonym(study, visit.number),
                 visit.consented_at.isoformat(timespec="seconds"),
@@ -123,10 +124,23 @@ def participant_rows(study: Study) -> Iterator[Row]:
                 len(own),
                 round(sum(trial.seconds for trial in own), 1),
                 sum(losses) if losses else None,
-                "; ".join(visit.flags),
+                visit.flags,
                 *_outcome(study, visit),
                 *(answers.get(column, "") for column in asked),
             )
+
+
+def pages_of(visit: Visit) -> list[tuple[str, Trial, list[tuple[str, object]]]]:
+    """What one participant saw and gave on each page, with no word of systems."""
+    script, pages = launched_script(visit.study_id), []
+    for trial in visit.trials.order_by("step").prefetch_related("ratings"):
+        step, given = Step(*visit.plan[trial.step]), list((trial.answers or {}).items())
+        if step.kind == Kind.ITEM:
+            ratings = sorted(trial.ratings.all(), key=lambda rating: rating.position)
+            given = [(script.stimulus(step).sliders[r.candidate_id], r.value) for r in ratings]
+        text = script.stimulus(step).text if step.sliders else ""
+        pages.append((text if step.kind == Kind.ITEM else f"({step.kind}) {text}", trial, given))
+    return pages
 
 
 def _in_groups(study: Study) -> Iterator[list[Visit]]:

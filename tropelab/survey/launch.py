@@ -10,7 +10,7 @@ from tropelab.offensive import offensive_words
 from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS, Design
 from tropelab.survey.models import Candidate, Failure, Item, Study
 from tropelab.survey.studies import BATCH, editing
-from tropelab.survey.wording import Wording
+from tropelab.survey.wording import STARTING_CONSENT, Wording
 from tropelab.tables.ratings import choose_reference
 
 LONGEST_PHRASE = 12  # Words.
@@ -87,6 +87,8 @@ def _review_design(design: Design, review: Review) -> None:
             'the "fiery temper" check would exclude people, but the instructions do not explain '
             "it; write your own checks, or `checks = []`"
         )
+    if design.consent == STARTING_CONSENT.strip():
+        review.warnings.append("the consent text is the starting one; use your ethics board's")
     known = set(Study.objects.filter(slug__in=design.bar).values_list("slug", flat=True))
     if unknown := [slug for slug in design.bar if slug not in known]:
         review.obstacles.append(f"bar: there is no study {listing(unknown)}")

@@ -55,6 +55,10 @@ class Study(models.Model):
         return self.status == self.Status.DRAFT
 
     @property
+    def is_collecting(self) -> bool:
+        return self.status != self.Status.CLOSED and self.usable < self.participants
+
+    @property
     def is_simulated(self) -> bool:
         return self.rehearses_id is not None
 
@@ -127,7 +131,7 @@ class Visit(models.Model):
         USED = "used"
         RELEASED = "released"
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="visits")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="visits", db_index=False)
     number = models.PositiveIntegerField()
     token = models.CharField(max_length=32, unique=True, help_text="The secret in its link.")
     identity = models.CharField(max_length=200, help_text="What tells a return from an arrival.")
@@ -137,7 +141,8 @@ class Visit(models.Model):
     step = models.PositiveSmallIntegerField(default=0, help_text="Pages submitted.")
     place = models.CharField(max_length=10, choices=Place, default=Place.HELD)
     passed_check = models.BooleanField(default=False)
-    flags = models.JSONField(default=list, blank=True)
+    flags = models.CharField(max_length=100, blank=True)
+    comment = models.TextField(blank=True)
     exclusion = models.TextField(blank=True, help_text="Why the main analysis leaves it out.")
     surplus = models.BooleanField(default=False, help_text="Finished after losing its place.")
     consent_hash = models.CharField(max_length=64)
@@ -152,7 +157,8 @@ class Visit(models.Model):
             models.UniqueConstraint(fields=["study", "identity"], name="one_visit_a_person"),
         ]
         indexes = [
-            models.Index(fields=["study", "expires_at"], condition=Q(place="held"), name="holds")
+            models.Index(fields=["study", "expires_at"], condition=Q(place="held"), name="holds"),
+            models.Index(fields=["study", "number"], condition=~Q(comment=""), name="comments"),
         ]
 
     def __str__(self) -> str:

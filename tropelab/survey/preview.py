@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
-from django.views.decorators.csrf import csrf_exempt
 
 from tropelab.survey.exclusions import stated_rules
 from tropelab.survey.forms import read_form
@@ -33,7 +32,6 @@ def _script(study: Study) -> Script:
     return Script.of(study, {item.id for item in review_study(study).left_out})
 
 
-@csrf_exempt
 def preview(request: HttpRequest, slug: str, key: str) -> HttpResponse:
     study = Study.objects.filter(slug=slug).first()
     if study is None or not constant_time_compare(key, _key(study)):

@@ -39,11 +39,11 @@ class Synced:
     mismatches: list[tuple[str, str]]  # A Prolific ID, and what does not match.
 
 
-def sync(study: Study, token: str = "", prolific_study: str = "") -> Synced:
+def sync(study: Study, token: str, prolific_study: str = "") -> Synced:
     if study.design.recruiter.name != "prolific":
         raise UserError(f"{study} does not recruit on Prolific")
-    if not (token := (token or os.environ.get("PROLIFIC_TOKEN", "")).strip()):
-        raise UserError("set PROLIFIC_TOKEN to an API token from your Prolific account")
+    if not (token := token.strip()):
+        raise UserError("an API token from your Prolific account is needed")
     if not (token.isascii() and token.isprintable()):
         raise UserError("the Prolific token holds characters that no token has")
     # Only visits from before the download can be judged by it.

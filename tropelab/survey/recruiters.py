@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self, get_args
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -181,6 +181,10 @@ class MechanicalTurk(Platform):
         )
 
 
+PLATFORMS: dict[str, type[Platform]] = {
+    get_args(platform.model_fields["name"].annotation)[0]: platform
+    for platform in Platform.__subclasses__()
+}
 Recruiter = Annotated[
     OpenLink | Prolific | Connect | Sona | MechanicalTurk, Field(discriminator="name")
 ]

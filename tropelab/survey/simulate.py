@@ -17,6 +17,7 @@ from tropelab.survey.models import Study, Visit
 from tropelab.survey.recruiters import Arrival
 from tropelab.survey.script import Kind, Step, launched_script
 from tropelab.survey.studies import copy_study, default_cap, locked
+from tropelab.survey.studyfile import SIMULATED
 from tropelab.tables.ratings import choose_reference
 
 # Standard deviations, in slider points before clipping to the scale.
@@ -44,7 +45,7 @@ def simulate(original: Study, simulation: Simulation, participants: int | None =
         Study.objects.filter(rehearses=original).delete()
         study = copy_study(
             original,
-            f"{original.slug}-simulated",
+            original.slug + SIMULATED,
             rehearses=original,
             design_data=original.design_data | {"recruiter": {"name": "open"}, "bar": []},
             simulation=asdict(simulation),

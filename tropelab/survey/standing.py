@@ -1,53 +1,75 @@
 """How far a study has come, and who must be paid."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median
 
 from django.db.models import Count, Max, Min, Q
 from django.utils import timezone
 
+from tropelab.survey.exclusions import FLAG_SEPARATOR
 from tropelab.survey.models import Study, Visit
 from tropelab.tables.write import Row
+
+TIMED = 100
 
 
 @dataclass(frozen=True)
 class Standing:
     arrivals: int
     working: int
-    left: int  # Stopped before the end, and their time is up.
+    left_at: dict[int, int]  # Those whose time is up, by the page at which they stopped.
     usable: int
     surplus: int
     excluded: dict[str, int]
+    flags: dict[str, int]
     erased: int
     coverage: tuple[int, int]  # The fewest and the most raters that an item has or awaits.
     places: int  # How many people a recruiter must be asked for, all told.
     capped: bool  # The cap on completions stands in the way of the wanted number.
 
+    @property
+    def left(self) -> int:
+        return sum(self.left_at.values())
+
 
 def standing(study: Study) -> Standing:
+    # One pass over the visits, which fall into a few dozen groups however many they are.
     is_working = Q(place=Visit.Place.HELD, expires_at__gte=timezone.now())
-    counts = study.visits.aggregate(
-        stored=Count("id"),
-        working=Count("id", filter=is_working),
-        left=Count("id", filter=Q(finished_at=None) & ~is_working),
-        surplus=Count("id", filter=Q(surplus=True)),
+    groups = study.visits.values_list("step", "exclusion", "flags", "surplus").annotate(
+        Count("id"), Count("finished_at"), working=Count("id", filter=is_working)
     )
-    reasons = study.visits.exclude(exclusion="").values_list("exclusion").annotate(Count("id"))
+    totals, excluded, flagged = Counter[str](), Counter[str](), Counter[str]()
+    left_at = Counter[int]()
+    for step, exclusion, flags, is_surplus, count, finished, working in groups:
+        totals.update(stored=count, working=working, surplus=count * is_surplus)
+        left_at[step] += count - finished - working
+        excluded[exclusion] += count * bool(exclusion)
+        flagged.update(dict.fromkeys(flags.split(FLAG_SEPARATOR), count * bool(flags)))
     coverage = study.items.filter(dropped="").aggregate(low=Min("coverage"), high=Max("coverage"))
     # Everyone who finished was paid, and took one of the recruiter's places.
     needed = study.completions + study.participants - study.usable
     return Standing(
         study.arrivals,
-        counts["working"],
-        counts["left"],
+        totals["working"],
+        dict(sorted((+left_at).items())),
         study.usable,
-        counts["surplus"],
-        dict(reasons.order_by("exclusion")),
-        study.arrivals - counts["stored"],
+        totals["surplus"],
+        dict(sorted((+excluded).items())),
+        dict(sorted((+flagged).items())),
+        study.arrivals - totals["stored"],
         (coverage["low"] or 0, coverage["high"] or 0),
         min(needed, study.max_completions),
         needed > study.max_completions,
     )
+
+
+def typical_minutes(study: Study) -> float | None:
+    """The median from consent to the end, among the latest people to arrive who finished."""
+    finished = study.visits.exclude(finished_at=None).order_by("-number")
+    spans = finished.values_list("consented_at", "finished_at")[:TIMED]
+    return median((end - start).total_seconds() / 60 for start, end in spans if end) if spans else None
 
 
 def advice(study: Study, now: Standing) -> list[str]:
@@ -66,12 +88,18 @@ def advice(study: Study, now: Standing) -> list[str]:
     return found
 
 
+def payees(study: Study) -> list[str]:
+    """Everyone who finished, excluded or not, in an order that says nothing about their answers."""
+    column = "identity" if study.design.recruiter.parameters else "code"
+    return sorted(study.visits.exclude(finished_at=None).values_list(column, flat=True))
+
+
 def payment_rows(study: Study) -> Iterator[Row]:
-    """Everyone who finished, excluded or not. No column and no order leads to their answers."""
+    """The same people, with the other IDs from their links."""
     recruiter, finished = study.design.recruiter, study.visits.exclude(finished_at=None)
     if not (names := list(recruiter.parameters)):
         yield ["code"]
-        yield from finished.order_by("code").values_list("code")
+        yield from ([code] for code in payees(study))
         return
     yield names
     for identity, referral in finished.order_by("identity").values_list("identity", "referral"):

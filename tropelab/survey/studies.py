@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 from django.db import transaction
+from django.utils.text import slugify
 from pydantic import ValidationError
 
 from tropelab.errors import UserError, explain, listing, quote
 from tropelab.survey.design import Design
 from tropelab.survey.models import Candidate, Failure, Item, Study
-from tropelab.survey.studyfile import Draft, check_slug
+from tropelab.survey.studyfile import SIMULATED, Draft, check_slug
 from tropelab.tables.items import ItemRow
 
 BATCH = 500
+BY_HAND = "dropped by the researcher"
 
 
 def find_study(slug: str) -> Study:
@@ -22,6 +25,12 @@ def find_study(slug: str) -> Study:
         others = listing(Study.objects.values_list("slug", flat=True))
         hint = f"the studies are {others}" if others else "create one with `load_study FILE`"
         raise UserError(f"there is no study {quote(slug)}; {hint}") from None
+
+
+def free_slug(text: str) -> str:
+    stem = slugify(text)[:40].replace(SIMULATED, "").strip("-") or "study"
+    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return next(slug for n in count(1) if (slug := f"{stem}-{n}" if n > 1 else stem) not in taken)
 
 
 @contextmanager
@@ -47,7 +56,7 @@ def default_cap(participants: int) -> int:
 
 
 @transaction.atomic
-def save_draft(draft: Draft) -> Study:
+def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
     """Creates or updates a draft. Generated candidates stay wherever their inputs are the same."""
     file = draft.file
     fields = {
@@ -55,7 +64,9 @@ def save_draft(draft: Draft) -> Study:
         "participants": file.participants,
         "max_completions": file.max_completions or default_cap(file.participants),
     }
-    found, _ = Study.objects.get_or_create(slug=file.slug, defaults=fields)
+    found, is_new = Study.objects.get_or_create(slug=file.slug, defaults=fields)
+    if must_be_new and not is_new:
+        raise UserError(f"there is already a study {quote(file.slug)}; try again")
     with editing(found.id) as study:
         if study.design.candidates_per_system != file.candidates_per_system:
             study.systems.all().delete()
@@ -102,6 +113,12 @@ def _save_systems(study: Study, draft: Draft, items: dict[str, Item]) -> None:
         study.systems.get_or_create(name=name, defaults={"options": options})
 
 
+def drop_items(study: Study, dropped: set[int], restored: set[int]) -> None:
+    with editing(study.id):
+        study.items.filter(id__in=dropped).update(dropped=BY_HAND)
+        study.items.filter(id__in=restored).update(dropped="")
+
+
 def redraft(original: Study, slug: str, bar: bool = False) -> Study:
     """A copy for a researcher to use. With `bar`, it turns away the original's participants."""
     data = original.design_data
@@ -124,6 +141,8 @@ def copy_study(original: Study, slug: str, **changes: object) -> Study:
         fields = {name: getattr(original, name) for name in kept} | changes
         study = Study.objects.create(slug=slug, **fields)
         items = _duplicate(list(original.items.all()), study_id=study.id, coverage=0)
+        # What launch left out is decided again at the next one.
+        study.items.exclude(dropped=BY_HAND).update(dropped="")
         systems = _duplicate(list(original.systems.all()), study_id=study.id)
         for model in (Candidate, Failure):
             rows: list = list(model.objects.filter(item__study=original).order_by("id"))

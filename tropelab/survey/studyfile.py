@@ -19,11 +19,14 @@ from tropelab.tables.source import Source
 MAX_FILE_BYTES = 2**20
 MAX_ITEMS = 100_000
 MAX_NAME = 200
+SIMULATED = "-simulated"
 
 
 def check_slug(slug: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,60}", slug):
         raise ValueError("use only letters, digits, - and _, at most 60: it becomes part of a link")
+    if slug.endswith(SIMULATED):
+        raise ValueError(f"{SIMULATED} is kept for simulated copies")
     return slug
 
 
@@ -51,6 +54,10 @@ class Draft:
     items: list[ItemRow]
     candidates: list[CandidateRow]
 
+    @property
+    def system_names(self) -> list[str]:
+        return [*dict.fromkeys(row.system for row in self.candidates), *self.file.systems]
+
 
 def read_study(path: Path) -> Draft:
     file = parse_study(Source.open(path))
@@ -63,7 +70,7 @@ def read_study(path: Path) -> Draft:
         kept = {item.text for item in items}
         candidates = [row for row in candidates if row.item in kept]
     draft = Draft(file, items, candidates)
-    if problem := _inconsistency(draft):
+    if problem := inconsistency(draft):
         raise UserError(f"{path.name}: {problem}")
     return draft
 
@@ -77,6 +84,10 @@ def parse_study(source: Source) -> StudyFile:
         raise UserError(f"{source.name}: {explain(error)}") from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{source.name} is not valid TOML: {error}") from None
+
+
+def items_in(candidates: Source) -> list[ItemRow]:
+    return [ItemRow(text) for text in dict.fromkeys(read_table(candidates, ["item"]).names("item"))]
 
 
 def read_candidates(source: Source, items: list[ItemRow], per_system: int) -> list[CandidateRow]:
@@ -108,9 +119,9 @@ def read_candidates(source: Source, items: list[ItemRow], per_system: int) -> li
     return rows
 
 
-def _inconsistency(draft: Draft) -> str:
+def inconsistency(draft: Draft) -> str:
     file = draft.file
-    names = [*dict.fromkeys(row.system for row in draft.candidates), *file.systems]
+    names = draft.system_names
     if not names:
         return "there is nothing to rate; name a `candidates` file, or add a [systems.NAME] table"
     if len(set(map(fold, names))) < len(names):
@@ -125,5 +136,5 @@ def _inconsistency(draft: Draft) -> str:
     if long := [text for text in texts if len(text) > MAX_TEXT]:
         return f"{listing(long, 1)} is longer than the limit of {MAX_TEXT:,} characters"
     if file.max_completions and file.max_completions < file.participants:
-        return "max_completions is less than participants"
+        return "max_completions: it is less than the number of participants"
     return ""

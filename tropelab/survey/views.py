@@ -5,7 +5,6 @@ import secrets
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
-from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from tropelab.survey.answers import submit
@@ -21,7 +20,6 @@ METHODS = ["GET", "HEAD", "POST"]
 NONCE = re.compile(r"[0-9a-f]{32}")
 
 
-@csrf_exempt
 @require_http_methods(METHODS)
 def consent(request: HttpRequest, slug: str) -> HttpResponse:
     study = Study.objects.filter(slug=slug).defer("design_data").first()
@@ -56,7 +54,6 @@ def _to_visit(slug: str, visit: Visit) -> HttpResponse:
     return HttpResponseRedirect(reverse("visit", args=[slug, visit.token]), status=303)
 
 
-@csrf_exempt
 @require_http_methods(METHODS)
 def visit(request: HttpRequest, slug: str, token: str) -> HttpResponse:
     found = visit_by_token(token)

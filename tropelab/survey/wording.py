@@ -18,6 +18,16 @@ Take the phrase *fiery temper*:
 
 There are no trick questions. Go by your own sense of the phrase.
 """
+STARTING_CONSENT = """\
+We are studying how people understand language. You will read some short texts and rate them.
+
+### Your choice
+Taking part is voluntary, and you can stop at any time by closing this page.
+
+### Your data
+We store your answers, how long each page took, and how often you left the window. We do not store
+your name or your IP address.
+"""
 
 
 class Wording(Schema):

@@ -36,6 +36,10 @@ def csv_chunks(rows: Iterable[Row]) -> Iterator[str]:
         yield chunk.getvalue()
 
 
+def as_csv(rows: Iterable[Row]) -> bytes:
+    return b"".join([BOM.encode(), *(chunk.encode() for chunk in csv_chunks(rows))])
+
+
 def _csv_cell(value: object) -> object:
     if isinstance(value, bool):
         return "true" if value else "false"

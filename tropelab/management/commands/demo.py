@@ -25,6 +25,7 @@ class Command(base.Command):
         add("--vectors", metavar="SOURCE", help="a GloVe or word2vec text file, in place of GPT-2")
 
     def handle(self, *, no_serve: bool, port: int, vectors: str | None, **options: Any) -> None:
+        from tropelab.dashboard.accounts import demo_login
         from tropelab.database import ensure_database
         from tropelab.modelruns.generate import generate
         from tropelab.modelruns.loading import load_study
@@ -51,6 +52,6 @@ class Command(base.Command):
 
         self.say("3. Analysing their ratings", "")
         call_command("analyze", rehearsal.slug, out=home.folder("reports", rehearsal.slug))
+        self.say("", f"Dashboard login: {demo_login(study)}")
         if not no_serve:
-            self.say("")
             call_command("serve", port=port)

@@ -17,9 +17,9 @@ class Command(base.StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from tropelab.survey.standing import payment_rows
+        from tropelab.survey.standing import payees, payment_rows
 
         if options["out"]:
             self.put_table(payment_rows(study), options["out"])
         else:
-            self.say(*(str(row[0]) for row in list(payment_rows(study))[1:]))
+            self.say(*payees(study))

@@ -20,6 +20,7 @@ class Command(base.Command):
         )
 
     def handle(self, *, host: str, port: int, workers: int | None, **options: Any) -> None:
+        from tropelab.dashboard.accounts import setup_path
         from tropelab.database import ensure_database
         from tropelab.server import claim, serve
         from tropelab.survey.links import base_url, study_link
@@ -28,7 +29,9 @@ class Command(base.Command):
         address, url = claim(host, port), base_url(port)
         if host not in ("127.0.0.1", "localhost", "::1") and not settings.PUBLIC_URL:
             self.remark("Other machines are refused until TROPELAB_URL names this one's address.")
-        self.say(f"Serving on {url}/ (Ctrl+C stops it)")
+        self.say("Serving until Ctrl+C.", f"  Dashboard: {url}/")
+        if path := setup_path():
+            self.say(f"  Create the administrator's account: {url}{path}")
         for study in Study.objects.filter(status=Study.Status.OPEN, rehearses=None):
             self.say(f"  Take the study: {study_link(study, url)}")
         self.stdout.flush()

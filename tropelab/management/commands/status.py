@@ -18,6 +18,7 @@ class Command(base.StudyCommand):
             "At work": now.working,
             "Left early": now.left,
             **{f"Excluded: {reason}": count for reason, count in now.excluded.items()},
+            **{f"Flagged: {flag}": count for flag, count in now.flags.items()},
             "Erased": now.erased,
             "Surplus": now.surplus,
             "Usable": f"{now.usable} of {study.participants}",

@@ -1,7 +1,9 @@
+import os
 from typing import Any
 
 from django.core.management.base import CommandParser
 
+from tropelab.errors import UserError
 from tropelab.management import base
 from tropelab.survey.models import Study
 
@@ -18,7 +20,9 @@ class Command(base.StudyCommand):
     def handle_study(self, study: Study, **options: Any) -> None:
         from tropelab.survey.prolific import sync
 
-        synced = sync(study, prolific_study=options["prolific_study"])
+        if not (token := os.environ.get("PROLIFIC_TOKEN")):
+            raise UserError("set PROLIFIC_TOKEN to an API token from your Prolific account")
+        synced = sync(study, token, options["prolific_study"])
         self.say(
             f"Submissions read: {synced.submissions}. Places freed: {synced.freed}.",
             f"Mismatches: {len(synced.mismatches)}",

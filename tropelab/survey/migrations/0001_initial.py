@@ -311,7 +311,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("passed_check", models.BooleanField(default=False)),
-                ("flags", models.JSONField(blank=True, default=list)),
+                ("flags", models.CharField(blank=True, max_length=100)),
+                ("comment", models.TextField(blank=True)),
                 (
                     "exclusion",
                     models.TextField(blank=True, help_text="Why the main analysis leaves it out."),
@@ -330,6 +331,7 @@ class Migration(migrations.Migration):
                 (
                     "study",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="visits",
                         to="survey.study",
@@ -377,6 +379,14 @@ class Migration(migrations.Migration):
             model_name="visit",
             index=models.Index(
                 condition=models.Q(("place", "held")), fields=["study", "expires_at"], name="holds"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="visit",
+            index=models.Index(
+                condition=models.Q(("comment", ""), _negated=True),
+                fields=["study", "number"],
+                name="comments",
             ),
         ),
         migrations.AddConstraint(

@@ -1,0 +1,137 @@
+import io
+import zipfile
+
+import pytest
+from django import forms
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from tests.helpers import command, exported
+from tests.survey.test_assignment import PROLIFIC
+from tests.survey.test_design import EVERYTHING
+from tropelab.modelruns.loading import load_study
+from tropelab.survey.models import Study
+from tropelab.survey.packing import draft_of
+
+
+def submit(client, link, **changes):
+    """Posts the page's form as a browser would, with some fields changed."""
+    form = client.get(link).context["form"]
+    parts = [
+        form,
+        *(f for each in getattr(form, "lists", {}).values() for f in (each.management_form, *each)),
+    ]
+    data = {
+        field.html_name: field.value()
+        for part in parts
+        for field in part
+        if field.value() not in (None, False) or type(field.value()) is int
+        if not isinstance(field.field, forms.FileField)
+    }
+    return client.post(link, data | changes)
+
+
+@pytest.fixture
+def draft(study_file, owner, toy):
+    system = f'[systems.own]\nmodel = "l1"\nsigma1 = 0.5\nvectors = "{toy["vectors"]}"\n'
+    study = load_study(study_file(system + EVERYTHING + PROLIFIC, reference="beta"))
+    study.members.create(user=owner, is_owner=True)
+    return study
+
+
+def page(name):
+    return reverse(name, args=["trial"])
+
+
+def current():
+    return draft_of(Study.objects.get(slug="trial"))
+
+
+@pytest.mark.parametrize("name", ["content", "wording", "rules", "recruiting"])
+def test_saving_a_page_untouched_changes_nothing(client, draft, name):
+    before = current()
+    assert submit(client, page(name)).status_code == 302
+    assert current() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "typed", "message"),
+    [
+        ("content", "pasted", "a b\nc d\nA B", "repeats row 1"),
+        ("content", "title", "x" * 201, "at most 200"),
+        ("wording", "language", "English", "pattern"),
+        ("rules", "checks-0-accept", "warm: low", "like “intense: 51-100”"),
+        ("rules", "checks-0-accept", "warm: 60-40", "[lowest, highest]"),
+        ("rules", "questions-0-name", "Native?", "pattern"),
+        ("recruiting", "participants", "0", "greater than or equal to 1"),
+        ("recruiting", "max_completions", "2", "less than the number of participants"),
+        ("recruiting", "hold_minutes", "3", "Prolific gives"),
+        ("recruiting", "recruiter__completion_code", "", "required"),
+    ],
+)
+def test_an_error_stands_beside_its_field_and_the_input_is_kept(
+    client, draft, name, field, typed, message
+):
+    before = current()
+    text = submit(client, page(name), **{field: typed}).text
+    assert message in text.partition(f'id="id_{field}_error"')[2].partition("</ul>")[0]
+    assert typed in text
+    assert current() == before
+
+
+def test_checks_and_questions_can_be_added_and_removed(client, draft):
+    added = {"checks-1-item": "cold feet", "checks-1-accept": "afraid: 60 to 100\nratio 1:2: 0–9"}
+    submit(client, page("rules"), **added, **{"checks-0-DELETE": "on", "questions-0-DELETE": "on"})
+    (check,) = current().file.checks
+    assert (check.accept, current().file.questions) == (
+        {"afraid": (60, 100), "ratio 1:2": (0, 9)},
+        [],
+    )
+
+
+def test_a_new_language_replaces_the_default_texts_and_keeps_the_researchers(client, draft):
+    submit(client, page("wording"), language="de")
+    wording = current().file.wording
+    assert (wording.next, wording.comment) == ("Weiter", "Any comments?")
+
+
+def test_a_study_is_created_from_a_spreadsheet_of_candidates_alone(client, owner, draft):
+    table = "Item;System;Candidate\nText one;A;Short\nText one;B;Long\n".encode("utf-16")
+    upload = SimpleUploadedFile("../../outputs.csv", table)
+    submit(client, reverse("create"), title="Trial", models=[], candidate_file=upload)
+    assert [row["candidate"] for row in exported("trial-2", "--candidates")] == ["Short", "Long"]
+    assert Study.objects.get(slug="trial").items.count() == 6
+
+
+@pytest.mark.parametrize("field", ["vectors", "lm", "lexicon"])
+@pytest.mark.parametrize(
+    "name", ["/etc/passwd", "../secret", "a/../../b", "~/x", "a/b.txt", ".", "x; rm"]
+)
+def test_a_model_name_cannot_be_a_path(client, owner, field, name):
+    response = submit(client, reverse("create"), pasted="a b", **{field: name})
+    assert "asset folder" in response.context["form"].errors[field][0]
+    assert not Study.objects.exists()
+
+
+def test_a_downloaded_study_file_loads_as_the_same_study(client, draft, toy, tmp_path):
+    client.post(
+        page("drop"), {"shown": [i.id for i in draft.items.all()], "drop": draft.items.last().id}
+    )
+    before = current()
+    archive = zipfile.ZipFile(io.BytesIO(client.get(page("download")).getvalue()))
+    assert toy["vectors"].encode() not in archive.read("study.toml")
+    archive.extractall(tmp_path / "again")
+    (tmp_path / "again" / "toy.txt").symlink_to(toy["vectors"])
+    draft.delete()
+    command("load_study", tmp_path / "again" / "study.toml")
+    assert (current().file, current().items) == (before.file, before.items[:-1])
+    assert current().candidates == before.candidates[:-4]
+
+
+def test_a_launched_study_cannot_be_edited_in_the_browser(client, owned):
+    study = owned()
+    before = current()
+    for name in ("content", "wording", "rules", "recruiting", "drop", "generate"):
+        form = {"title": "New", "drop": study.items.first().id}
+        assert "frozen" in client.post(page(name), form, follow=True).text
+    assert (current(), study.items.exclude(dropped="").count()) == (before, 0)

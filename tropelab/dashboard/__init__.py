@@ -1,0 +1,1 @@
+"""The researcher's pages. They call the same functions as the commands."""

@@ -1,0 +1,75 @@
+"""Running the models, and reading their words side by side."""
+
+from collections import Counter, defaultdict
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from tropelab.dashboard.access import Request, study_action, study_page
+from tropelab.jobs.dispatch import send, workers_on
+from tropelab.modelruns.models import Chunk
+from tropelab.modelruns.runs import cancel_runs, needs_generating, progress, start_runs
+from tropelab.offensive import offensive_words
+from tropelab.survey.models import Candidate, Failure, Study
+from tropelab.survey.studies import drop_items
+
+ITEMS_A_PAGE = 200
+
+
+@study_page
+def show(request: Request, study: Study) -> HttpResponse:
+    now, systems = progress(study), list(study.systems.all())
+    page = Paginator(study.items.all(), ITEMS_A_PAGE).get_page(request.GET.get("page"))
+    items = list(page)
+    words = defaultdict(list)
+    candidates = Candidate.objects.filter(item__in=items).order_by("rank")
+    for item_id, system_id, text in candidates.values_list("item", "system", "text"):
+        words[item_id, system_id].append(text)
+    failures = {(f.item_id, f.system_id): f.reason for f in Failure.objects.filter(item__in=items)}
+    rows = []
+    for item in items:
+        counts = Counter(text for system in systems for text in words[item.id, system.id])
+        cells = [
+            (
+                [
+                    (text, counts[text] > 1, offensive_words(text))
+                    for text in words[item.id, system.id]
+                ],
+                failures.get((item.id, system.id)),
+            )
+            for system in systems
+        ]
+        rows.append((item, cells))
+    context = {
+        "study": study,
+        "progress": now,
+        "is_due": study.is_draft and needs_generating(study),
+        "has_worker": workers_on(Chunk.QUEUE),
+        "systems": systems,
+        "page": page,
+        "rows": rows,
+    }
+    return render(request, "dashboard/candidates.html", context)
+
+
+@study_action("candidates")
+def generate(request: Request, study: Study) -> str:
+    send(start_runs(study))
+    return "The run has been started."
+
+
+@study_action("candidates")
+def cancel(request: Request, study: Study) -> str:
+    cancel_runs(study)
+    return "Cancelled. What was stored stays, and generating again resumes."
+
+
+@study_action("candidates")
+def drop(request: Request, study: Study) -> str:
+    shown, dropped = (
+        {int(id) for id in request.POST.getlist(name) if id.isdecimal() and len(id) < 18}
+        for name in ("shown", "drop")
+    )
+    drop_items(study, dropped, restored=shown - dropped)
+    return f"Saved. Dropped from these items: {len(dropped)}."

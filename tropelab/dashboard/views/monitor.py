@@ -1,0 +1,122 @@
+"""A running study. No page here shows which system is ahead."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from tropelab.dashboard.access import Request, sentence, study_action, study_page
+from tropelab.dashboard.views.results import table_download
+from tropelab.errors import UserError
+from tropelab.survey import control, standing
+from tropelab.survey.exports import pages_of, pseudonym
+from tropelab.survey.links import study_link
+from tropelab.survey.models import Study
+
+PEOPLE_A_PAGE = 50
+MOST_ITEMS = 300
+STATUSES = (Study.Status.OPEN, Study.Status.PAUSED, Study.Status.CLOSED)
+
+
+@study_page
+def show(request: Request, study: Study) -> HttpResponse:
+    if study.is_draft:
+        return redirect("plan", study.slug)
+    now, design = standing.standing(study), study.design
+    minutes = standing.typical_minutes(study)
+    commented = (
+        study.visits.exclude(comment="").order_by("-number").values_list("number", "comment")
+    )
+    items = study.items.filter(dropped="").order_by("coverage", "position")
+    context = {
+        "study": study,
+        "recruiter": design.recruiter,
+        "link": study_link(study, request.build_absolute_uri("/").rstrip("/")),
+        "now": now,
+        "excluded": sum(now.excluded.values()),
+        "advice": standing.advice(study, now),
+        "minutes": minutes,
+        "hourly": design.reward * 60 / minutes if design.reward and minutes else None,
+        "most_left": max(now.left_at.values(), default=1),
+        "items": items.values_list("text", "coverage")[:MOST_ITEMS],
+        "comments": [(n, pseudonym(study, n), comment) for n, comment in commented[:10]],
+        "events": study.events.order_by("-id")[:10],
+    }
+    return render(request, "dashboard/monitor.html", context)
+
+
+@study_action("monitor")
+def change_status(request: Request, study: Study) -> str:
+    if (status := request.POST.get("status", "")) not in STATUSES:
+        raise UserError("a study is open, paused or closed")
+    control.set_status(study, status, request.user.username)
+    return f"The study is {status}."
+
+
+@study_action("monitor")
+def enlarge_it(request: Request, study: Study) -> str:
+    wanted, cap = (request.POST.get(name, "").strip()[:10] for name in ("participants", "cap"))
+    if not (wanted.isdecimal() and (cap.isdecimal() or not cap)):
+        raise UserError("write whole numbers")
+    control.enlarge(study, int(wanted), int(cap or 0), request.user.username)
+    return f"The study now wants {wanted} usable participants."
+
+
+@study_page
+def participants(request: Request, study: Study) -> HttpResponse:
+    visits = study.visits.order_by("-number").defer("plan")
+    shown = request.GET.get("only", "")
+    if shown in ("flags", "exclusion", "comment"):
+        visits = visits.exclude(**{shown: ""})
+    page = Paginator(visits, PEOPLE_A_PAGE).get_page(request.GET.get("page"))
+    rows = [(pseudonym(study, visit.number), visit) for visit in page]
+    context = {"study": study, "page": page, "rows": rows, "only": shown}
+    return render(request, "dashboard/participants.html", context)
+
+
+@study_page
+def participant(request: Request, study: Study, number: int) -> HttpResponse:
+    visit, name = get_object_or_404(study.visits, number=number), pseudonym(study, number)
+    context = {
+        "study": study,
+        "visit": visit,
+        "name": name,
+        "pages": pages_of(visit),
+        "events": control.decisions_on(study, name),
+    }
+    return render(request, "dashboard/participant.html", context)
+
+
+@study_action("participant")
+def decide_on(request: Request, study: Study, number: int) -> str:
+    visit, exclude = get_object_or_404(study.visits, number=number), "exclude" in request.POST
+    reason = request.POST.get("reason", "").replace("\0", "")[:1000]
+    control.decide(study, visit.number, exclude, reason, request.user.username)
+    return "Excluded. They are still to be paid." if exclude else "Restored."
+
+
+@study_page
+def payments(request: Request, study: Study) -> HttpResponse:
+    recruiter = study.design.recruiter
+    context: dict[str, object] = {"study": study, "recruiter": recruiter}
+    if request.method == "POST":
+        from tropelab.survey.prolific import sync
+
+        try:
+            token, id = (request.POST.get(name, "") for name in ("token", "prolific_study"))
+            context["synced"] = sync(study, token, id.strip())
+        except UserError as error:
+            context["problem"] = sentence(error)
+    context["ids"] = "\n".join(standing.payees(study))
+    return render(request, "dashboard/payments.html", context)
+
+
+@study_page
+def payment_list(request: Request, study: Study) -> HttpResponseBase:
+    return table_download(standing.payment_rows(study), f"{study}-payments.csv")
+
+
+@study_action("payments")
+def erase_one(request: Request, study: Study) -> str:
+    who = request.POST.get("who", "").replace("\0", "").strip()
+    control.erase(study, control.find_visit(study, who).number, request.user.username)
+    return "Erased, with the study's stored reports. Downloads and backups may still hold the data."

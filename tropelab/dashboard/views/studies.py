@@ -1,0 +1,93 @@
+"""The list of studies, and what can be done to one as a whole."""
+
+import io
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from tropelab.dashboard.access import Request, owns, sentence, studies_of, study_action, study_page
+from tropelab.errors import UserError, quote
+from tropelab.survey.control import delete_study
+from tropelab.survey.models import Study
+from tropelab.survey.packing import packed
+from tropelab.survey.studies import free_slug, redraft
+
+
+def index(request: Request) -> HttpResponse:
+    studies = studies_of(request.user).order_by("-id")
+    return render(request, "dashboard/index.html", {"studies": studies})
+
+
+@study_page
+def enter(request: Request, study: Study) -> HttpResponse:
+    return redirect("candidates" if study.is_draft else "monitor", study.slug)
+
+
+@study_page
+def settings(request: Request, study: Study) -> HttpResponse:
+    context = {
+        "study": study,
+        "members": study.members.select_related("user").order_by("id"),
+        "is_owner": owns(request.user, study),
+        "can_bar": study.design.recruiter.has_lasting_ids and not study.is_draft,
+    }
+    return render(request, "dashboard/settings.html", context)
+
+
+def _require_owner(request: Request, study: Study) -> None:
+    if not owns(request.user, study):
+        raise UserError("only the study's owner can do that")
+
+
+@study_action("settings")
+def invite(request: Request, study: Study) -> str:
+    _require_owner(request, study)
+    name = request.POST.get("username", "").replace("\0", "").strip()
+    if not (user := User.objects.filter(username=name).first()):
+        raise UserError(f"there is no account {quote(name)}; an administrator can create it")
+    study.members.get_or_create(user=user)
+    return f"{name} can now work on this study."
+
+
+@study_action("settings")
+def remove(request: Request, study: Study) -> str:
+    _require_owner(request, study)
+    name = request.POST.get("username", "").replace("\0", "")
+    study.members.filter(user__username=name, is_owner=False).delete()
+    return f"{name} no longer sees this study."
+
+
+@study_page
+@require_POST
+def copy(request: Request, study: Study) -> HttpResponse:
+    try:
+        with transaction.atomic():
+            duplicate = redraft(study, free_slug(study.slug), "bar" in request.POST)
+            duplicate.members.create(user=request.user, is_owner=True)
+    except UserError as error:
+        messages.error(request, sentence(error))
+        return redirect("settings", study.slug)
+    messages.success(request, "This is the copy: a draft without participants.")
+    return redirect("content", duplicate.slug)
+
+
+@study_page
+@require_POST
+def delete(request: Request, study: Study) -> HttpResponse:
+    try:
+        _require_owner(request, study)
+        delete_study(study, request.POST.get("confirm", ""))
+    except UserError as error:
+        messages.error(request, sentence(error))
+        return redirect("settings", study.slug)
+    messages.success(request, f"Deleted {study}.")
+    return redirect("index")
+
+
+@study_page
+def download(request: Request, study: Study) -> FileResponse:
+    return FileResponse(io.BytesIO(packed(study)), as_attachment=True, filename=f"{study}.zip")

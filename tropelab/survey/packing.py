@@ -1,0 +1,53 @@
+"""A stored study as the study file and tables that would create it."""
+
+import io
+import zipfile
+from pathlib import Path
+
+import tomli_w
+
+from tropelab.survey.models import Candidate, Study
+from tropelab.survey.studies import BY_HAND, default_cap
+from tropelab.survey.studyfile import CandidateRow, Draft, StudyFile
+from tropelab.tables.items import ItemRow
+from tropelab.tables.write import as_csv
+
+
+def draft_of(study: Study) -> Draft:
+    supplied = Candidate.objects.filter(system__study=study, system__options__isnull=True)
+    fields = ("item__text", "system__name", "rank", "text")
+    candidates = [CandidateRow(*row) for row in supplied.order_by("id").values_list(*fields)]
+    is_default = study.max_completions == default_cap(study.participants)
+    keys = {
+        "slug": study.slug,
+        "items": "items.csv",
+        "candidates": "candidates.csv" if candidates else None,
+        "participants": study.participants,
+        "max_completions": None if is_default else study.max_completions,
+        "systems": {s.name: s.options for s in study.systems.all() if s.options is not None},
+    }
+    items = [ItemRow(*row) for row in study.items.values_list("text", "target", "source")]
+    return Draft(StudyFile.model_validate(study.design_data | keys), items, candidates)
+
+
+def packed(study: Study) -> bytes:
+    """A zip file. Items that were dropped by hand stay out, and so do this machine's paths."""
+    draft = draft_of(study)
+    keys = draft.file.model_dump(mode="json", exclude_none=True)
+    keys["systems"] = {
+        name: {key: _portable(value) for key, value in options.items() if value is not None}
+        for name, options in draft.file.systems.items()
+    }
+    dropped = set(study.items.filter(dropped=BY_HAND).values_list("text", flat=True))
+    items = [tuple(vars(item).values()) for item in draft.items if item.text not in dropped]
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("study.toml", tomli_w.dumps(keys, multiline_strings=True))
+        archive.writestr("items.csv", as_csv([("item", "target", "source"), *items]))
+        if rows := [row for row in draft.candidates if row.item not in dropped]:
+            archive.writestr("candidates.csv", as_csv([("item", "system", "rank", "candidate"), *rows]))
+    return file.getvalue()
+
+
+def _portable(option: object) -> object:
+    return Path(option).name if isinstance(option, str) and option.startswith("/") else option
