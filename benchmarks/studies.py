@@ -47,7 +47,7 @@ def _fill(slug, people):
                 Visit(
                     study=study,
                     number=number,
-                    **dict.fromkeys(("token", "identity", "code"), f"filled{number}"),
+                    **dict.fromkeys(("token", "identity", "code"), f"f{study.id}-{number}"),
                     **dict.fromkeys(times, now),
                     plan=script.plan(dice.sample(items, 12), dice),
                     step=13,

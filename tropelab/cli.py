@@ -43,6 +43,10 @@ Get results
   export          Write the ratings or the candidates as a table
   analyze         Fit the mixed-effects models and write the report
 
+Look after the data
+  backup          Copy the SQLite database to a file
+  move_to_postgres
+
 `tropelab COMMAND --help` lists a command's options, and `tropelab help --commands`
 adds Django's own commands.
 """

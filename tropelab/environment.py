@@ -9,6 +9,8 @@ import dj_database_url
 from tropelab import home
 from tropelab.errors import UserError
 
+SQLITE_FILE = "tropelab.sqlite3"
+
 
 def flag(name: str) -> bool:
     value = os.environ.get(name, "false").lower()
@@ -52,7 +54,7 @@ def database() -> dict[str, Any]:
     if parts is None:
         return {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": str(home.folder() / "tropelab.sqlite3"),
+            "NAME": str(home.folder() / SQLITE_FILE),
             "CONN_MAX_AGE": None,
             "OPTIONS": {
                 # A writer takes the lock at BEGIN, where SQLite can wait for it.

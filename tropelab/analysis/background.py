@@ -26,7 +26,9 @@ def fill_report(report: Report) -> None:
     finding = " ".join([*prose.cautions(results), prose.finding(results)])
     with transaction.atomic():
         if report.finish():
-            Report.objects.filter(id=report.id).update(upload=b"", finding=finding, archive=packed.getvalue())
+            Report.objects.filter(id=report.id).update(
+                upload=b"", finding=finding, archive=packed.getvalue()
+            )
 
 
 def _dataset(report: Report) -> Dataset:

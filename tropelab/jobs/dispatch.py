@@ -77,6 +77,6 @@ def _broker() -> Iterator[Connection]:
         yield broker
 
 
-def workers_on(queue: str) -> int:
+def workers_on(queue: str, host: str = "") -> int:
     recently = Now() - timedelta(seconds=4 * BEAT_SECONDS)
-    return Worker.objects.filter(queue=queue, seen_at__gt=recently).count()
+    return Worker.objects.filter(queue=queue, seen_at__gt=recently, name__endswith=host).count()

@@ -6,12 +6,14 @@ import signal
 import socket
 import sys
 import time
+import warnings
 from collections.abc import Sequence
 
 from django.db.models.functions import Now
 
+from tropelab.errors import UserError
 from tropelab.jobs.celery import app
-from tropelab.jobs.dispatch import sweep
+from tropelab.jobs.dispatch import sweep, workers_on
 from tropelab.jobs.models import Worker
 from tropelab.jobs.running import LEASE, repeating
 from tropelab.processes import spawn_worker
@@ -32,6 +34,8 @@ def work(queue: str) -> None:
     beat()
     logger.info("The worker %s is ready", name)
     os.environ["CELERY_SKIP_CHECKS"] = "1"
+    # Its advice names an option of Celery's own command, which ours does not have.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
     # The solo pool never forks, which CUDA would not survive, and keeps loaded models.
     options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     try:
@@ -39,6 +43,12 @@ def work(queue: str) -> None:
             app.worker_main(["--quiet", "worker", f"-Q{queue}", f"-n{name}", *options])
     finally:
         Worker.objects.filter(name=name).delete()
+
+
+def check_alive(queues: Sequence[str]) -> None:
+    for queue in queues:
+        if not workers_on(queue, socket.gethostname()):
+            raise UserError(f"no worker on this host has been seen on the {queue} queue")
 
 
 def supervise(queues: Sequence[str]) -> None:

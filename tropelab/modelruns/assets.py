@@ -45,7 +45,9 @@ def remote_options(given: Mapping[str, object]) -> dict[str, Any]:
     options = parse_options(given).model_dump(mode="json")
     for key in ASSETS:
         name = options[key]
-        on_hub = key in HUB_ASSETS and name and HUB_NAME.fullmatch(name) and not is_file_name(key, name)
+        on_hub = (
+            key in HUB_ASSETS and name and HUB_NAME.fullmatch(name) and not is_file_name(key, name)
+        )
         if name and not on_hub and name not in (path.name for path in asset_folder().iterdir()):
             what = "neither a Hugging Face model nor" if key in HUB_ASSETS else "not"
             raise UserError(f"{quote(name)} is {what} in the asset folder")

@@ -10,4 +10,6 @@ def base_url(port: int = 8000) -> str:
 
 
 def study_link(study: Study, base: str = "") -> str:
-    return study.design.recruiter.link(f"{settings.PUBLIC_URL or base or base_url()}/s/{study.slug}/")
+    return study.design.recruiter.link(
+        f"{settings.PUBLIC_URL or base or base_url()}/s/{study.slug}/"
+    )

@@ -45,7 +45,9 @@ def packed(study: Study) -> bytes:
         archive.writestr("study.toml", tomli_w.dumps(keys, multiline_strings=True))
         archive.writestr("items.csv", as_csv([("item", "target", "source"), *items]))
         if rows := [row for row in draft.candidates if row.item not in dropped]:
-            archive.writestr("candidates.csv", as_csv([("item", "system", "rank", "candidate"), *rows]))
+            archive.writestr(
+                "candidates.csv", as_csv([("item", "system", "rank", "candidate"), *rows])
+            )
     return file.getvalue()
 
 

@@ -1,6 +1,5 @@
 """Compares our visits with Prolific's submissions. It only ever reads from Prolific."""
 
-import os
 import time
 from collections import Counter
 from dataclasses import dataclass

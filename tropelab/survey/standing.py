@@ -69,7 +69,9 @@ def typical_minutes(study: Study) -> float | None:
     """The median from consent to the end, among the latest people to arrive who finished."""
     finished = study.visits.exclude(finished_at=None).order_by("-number")
     spans = finished.values_list("consented_at", "finished_at")[:TIMED]
-    return median((end - start).total_seconds() / 60 for start, end in spans if end) if spans else None
+    return (
+        median((end - start).total_seconds() / 60 for start, end in spans if end) if spans else None
+    )
 
 
 def advice(study: Study, now: Standing) -> list[str]:

@@ -62,13 +62,16 @@ class Draft:
 def read_study(path: Path) -> Draft:
     file = parse_study(Source.open(path))
     table = Source.open(path.parent / file.items)
-    items = read_items(table, True, file.least_conventional, file.frequency_column)
+    # One sheet of systems' outputs may serve as both tables, though its items repeat.
+    listed = items_in(table) if file.items == file.candidates else read_items(table, distinct=True)
+    items = listed
+    if file.least_conventional:
+        items = read_items(table, True, file.least_conventional, file.frequency_column)
     candidates = []
     if file.candidates:
-        source = Source.open(path.parent / file.candidates)
-        candidates = read_candidates(source, read_items(table), file.candidates_per_system)
-        kept = {item.text for item in items}
-        candidates = [row for row in candidates if row.item in kept]
+        source, kept = Source.open(path.parent / file.candidates), {item.text for item in items}
+        rows = read_candidates(source, listed, file.candidates_per_system)
+        candidates = [row for row in rows if row.item in kept]
     draft = Draft(file, items, candidates)
     if problem := inconsistency(draft):
         raise UserError(f"{path.name}: {problem}")

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from tropelab.survey.answers import submit
 from tropelab.survey.assignment import TurnedAway, arrive, refusal, returning
+from tropelab.survey.floods import is_flooding
 from tropelab.survey.forms import read_form
 from tropelab.survey.models import Study, Visit
 from tropelab.survey.pages import Pages, unknown
@@ -36,6 +37,8 @@ def consent(request: HttpRequest, slug: str) -> HttpResponse:
 
     answer, nonce = request.POST.get("consent"), request.POST.get("nonce", "")
     if answer == "yes" and (arrival or NONCE.fullmatch(nonce)):
+        if not arrival and is_flooding(request):
+            return pages.message("closed", 429)
         try:
             # On an open link, the form's nonce makes a double click one arrival.
             return _to_visit(slug, arrive(study.id, arrival or Arrival(nonce)))

@@ -12,9 +12,11 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 
 from tropelab.errors import UserError
+from tropelab.tables.write import MAX_SHEET_ROWS
 
 MAX_BYTES = 200 * 2**20
 MAX_UNPACKED_BYTES = 3 * MAX_BYTES
+MAX_COMPRESSION = 100  # Real workbooks unpack to about ten times their size.
 MAX_COLUMNS = 1000
 # No real file holds this character, so it reads a one-column file with its commas intact.
 NO_SEPARATOR = "\x1f"
@@ -81,22 +83,34 @@ class Source:
 
         damaged = UserError(f"{self.name} is not a readable xlsx workbook; save it again")
         try:
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(self._file()).infolist())
-            if unpacked <= MAX_UNPACKED_BYTES:
-                with warnings.catch_warnings(action="ignore"):  # About styles, which we skip.
-                    book = openpyxl.load_workbook(self._file(), read_only=True, data_only=True)
+            parts = zipfile.ZipFile(self._file()).infolist()
+        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+            raise damaged from error
+        # Sheets are read as a stream, but every other part is held in memory whole.
+        unpacked = sum(part.file_size for part in parts)
+        held = sum(part.file_size for part in parts if "worksheets/" not in part.filename)
+        most = min(MAX_UNPACKED_BYTES, max(MAX_COMPRESSION * len(self.data), 2**23))
+        if unpacked > most or held > MAX_UNPACKED_BYTES // 10:
+            raise UserError(f"{self.name} unpacks to more than the limit; save it as CSV")
+        try:
+            with warnings.catch_warnings(action="ignore"):  # About styles, which we skip.
+                book = openpyxl.load_workbook(self._file(), read_only=True, data_only=True)
         except Exception as error:  # openpyxl lets its zip and XML parsers' errors through.
             raise damaged from error
-        if unpacked > MAX_UNPACKED_BYTES:
-            limit = MAX_UNPACKED_BYTES // 2**20
-            raise UserError(f"{self.name} unpacks to more than {limit} MB; save it as CSV")
 
         def rows(name: str) -> Rows:
             sheet = book[name]
             sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows.
             try:
                 for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-                    yield number, [_cell_text(value) for value in values[:MAX_COLUMNS]]
+                    if number > MAX_SHEET_ROWS or len(values) > MAX_COLUMNS:
+                        raise UserError(
+                            f"{self.name}, row {number}: it lies beyond the limit of "
+                            f"{MAX_COLUMNS:,} columns or {MAX_SHEET_ROWS:,} rows"
+                        )
+                    yield number, [_cell_text(value) for value in values]
+            except UserError:
+                raise
             except Exception as error:
                 raise damaged from error
 

@@ -16,13 +16,17 @@ class Command(base.Command):
         add = parser.add_argument
         add("--queue", choices=QUEUES, help="only this one; default: a process for each")
         add("--threads", type=base.positive, help="CPU threads for a model; default: one a core")
+        add("--check", action="store_true", help="only say whether workers are alive on this host")
         add("--parent", type=int, help=SUPPRESS)
 
     def handle(self, *, queue: str | None, threads: int | None, **options: Any) -> None:
         from tropelab.database import ensure_database
-        from tropelab.jobs.worker import supervise, work
+        from tropelab.jobs.worker import check_alive, supervise, work
         from tropelab.processes import end_with
 
+        if options["check"]:
+            check_alive([queue] if queue else QUEUES)
+            return
         if options["parent"]:
             end_with(options["parent"])
         if threads:

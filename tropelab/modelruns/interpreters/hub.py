@@ -43,6 +43,8 @@ class Checkpoint:
             transformers.logging.disable_progress_bar()
         if auto_class != "AutoTokenizer":
             arguments["use_safetensors"] = True  # The other format is a pickle.
+            # A model's configuration could otherwise name attention code to fetch from the hub.
+            arguments["attn_implementation"] = "eager"
         if not Path(self.name).is_dir():
             arguments["revision"] = self.revision
         with _explained(self.name):

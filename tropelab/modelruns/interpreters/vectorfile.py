@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 from tropelab.errors import UserError, listing, quote
 
 MAX_LINE = 2**18
+MAX_EMPTY_LINES = 1000
+MAX_WORDS = 10**7
 MAX_NUMBERS = 2**31  # 8 GB once parsed, or seven million words of 300 dimensions.
 CHARACTERS_AT_ONCE = 2**23
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -50,10 +52,14 @@ def _open(path: Path) -> IO[bytes] | gzip.GzipFile:
 
 
 def _lines(name: str, file: IO[str]) -> Iterator[Line]:
+    last = 0
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
         if len(line) == MAX_LINE:
             raise UserError(f"{name}, line {number}: longer than {MAX_LINE:,} characters")
+        if number > last + MAX_EMPTY_LINES:
+            raise UserError(f"{name}, line {number}: more than {MAX_EMPTY_LINES:,} empty lines")
         if line := line.replace("\t", " ").strip(" \n"):
+            last = number
             yield number, line
 
 
@@ -71,8 +77,8 @@ def _blocks(name: str, lines: Iterator[Line]) -> Iterator[tuple[list[str], NDArr
     count = 0
     while block := list(islice(lines, CHARACTERS_AT_ONCE // (10 * dimensions) + 1)):
         count += len(block)
-        if count * dimensions > MAX_NUMBERS:
-            raise UserError(f"{name} holds more than the limit of {MAX_NUMBERS:,} numbers")
+        if count > MAX_WORDS or count * dimensions > MAX_NUMBERS:
+            raise UserError(f"{name} holds over {MAX_WORDS:,} words or {MAX_NUMBERS:,} numbers")
         words, rests = zip(*(_split(line, dimensions) for _, line in block), strict=True)
         vectors = _numbers(rests, dimensions)
         if vectors is None:

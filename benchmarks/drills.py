@@ -1,0 +1,198 @@
+"""200 simulated participants answer while things break. Needs PostgreSQL's programs and Redis.
+
+Every server here is the drill's own, in a temporary folder and on a free loopback port.
+"""
+
+import asyncio
+import csv
+import io
+import os
+import random
+import re
+import resource
+import shutil
+import signal
+import subprocess
+from collections import Counter
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import psycopg
+
+from benchmarks.browser import Browser
+from benchmarks.common import TROPELAB, process, run_parts, scratch
+from benchmarks.services import background, free_port, wait_for_port
+from benchmarks.studies import write_study
+
+PEOPLE, KILLS, MOST_TRIES = 200, 20, 400
+FOLDER = scratch()
+DISK_FULL = """
+CREATE OR REPLACE FUNCTION disk_full() RETURNS trigger LANGUAGE plpgsql AS
+$$ BEGIN RAISE 'No space left on device' USING ERRCODE = 'disk_full'; END $$;
+CREATE CONSTRAINT TRIGGER disk_full AFTER INSERT ON survey_rating
+DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION disk_full()
+"""
+
+
+class Crowd:
+    """People who retry a page until it is acknowledged, and remember what they gave."""
+
+    def __init__(self, port):
+        self.port, self.given, self.codes, self.retries = port, {}, {}, 0
+        self.pace = 1
+
+    async def ask(self, browser, *request):
+        for _ in range(MOST_TRIES):
+            try:
+                response = await asyncio.wait_for(browser.request(*request), 45)
+                if response.status == 200:
+                    return response
+                assert response.status >= 500, response
+            except (OSError, asyncio.IncompleteReadError, TimeoutError):
+                browser.close()
+            self.retries += 1
+            await asyncio.sleep(random.uniform(0.3, 1.5))
+        raise AssertionError("a participant could not go on")
+
+    async def person(self, number):
+        browser, link = Browser(self.port), "/s/crowd/"
+        await asyncio.sleep(random.uniform(0, 10))
+        page = await self.ask(browser, link, {"consent": "yes", "nonce": f"{number:032x}"})
+        for step in range(13):
+            assert f'name="step" value="{step}"'.encode() in page.body, "a page was skipped"
+            await asyncio.sleep(random.uniform(0, 12) * self.pace)
+            words = re.findall(r'<label for="(r\d)" dir="auto">(.*?)<', page.body.decode())
+            form = {field: random.randrange(101) for field, _ in words}
+            page = await self.ask(browser, page.path, {"step": step, **form}, True)
+            self.given.setdefault(number, []).extend((word, form[field]) for field, word in words)
+        self.codes[number] = re.search(rb'id="code"[^>]*>(\w+)', page.body)[1].decode()
+        browser.close()
+
+
+class Server:
+    def __init__(self, env, stack):
+        self.env, self.stack, self.port = env, stack, free_port()
+        self.log = stack.enter_context((FOLDER / "serve.log").open("a"))
+        self.start()
+
+    def start(self):
+        command = [*TROPELAB, "serve", "--port", self.port, "--no-worker"]
+        self.child = self.stack.enter_context(background(command, env=self.env, stderr=self.log))
+        wait_for_port(self.port)
+
+    def kill_and_start(self):
+        os.killpg(self.child.pid, signal.SIGKILL)
+        self.child.wait()
+        self.start()
+
+    @contextmanager
+    def unable_to_write(self):
+        """With a file size limit of one byte, every write fails as it does on a full disk."""
+        listed = subprocess.check_output(["ps", "-o", "pid=", "-g", str(self.child.pid)])
+        for limit in (1, resource.RLIM_INFINITY):
+            for pid in map(int, listed.split()):
+                resource.prlimit(pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+            if limit == 1:
+                yield
+
+
+class Postgres:
+    def __init__(self, stack):
+        self.folder, self.port = FOLDER / "postgres", free_port()
+        self.url = f"postgres://postgres@127.0.0.1:{self.port}/postgres"
+        self.programs = Path(subprocess.check_output(["pg_config", "--bindir"], text=True).strip())
+        self.user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        self.folder.mkdir()
+        if self.user:
+            FOLDER.chmod(0o711)
+            shutil.chown(self.folder, self.user)
+        self.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8")
+        self.control("start")
+        stack.callback(self.control, "stop")
+
+    def run(self, program, *arguments):
+        command = [self.programs / program, "-D", self.folder, *arguments]
+        subprocess.run(
+            command, user=self.user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL
+        )
+
+    def control(self, action):
+        """An immediate stop is a crash: the next start has to replay the log."""
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        self.run("pg_ctl", action, "-m", "immediate", "-o", options, "-l", self.folder / "log")
+
+    @contextmanager
+    def unable_to_write(self):
+        """Commits fail with PostgreSQL's own error for a full disk."""
+        with psycopg.connect(self.url, autocommit=True) as connection:
+            connection.execute(DISK_FULL)
+            yield
+            connection.execute("DROP TRIGGER disk_full ON survey_rating")
+
+
+async def havoc(crowd, server, database, redis):
+    async def step(name, action, seconds=1.5):
+        before = crowd.retries
+        await asyncio.to_thread(action)
+        await asyncio.sleep(seconds)
+        return name, crowd.retries - before
+
+    await asyncio.sleep(3)
+    faults = [await step("Redis stopped", redis.kill)]
+    if database:
+        faults.append(await step("PostgreSQL crashed", lambda: database.control("restart"), 4))
+    with ExitStack() as stack:
+        full = (database or server).unable_to_write()
+        faults.append(await step("disk full", lambda: stack.enter_context(full), 4))
+    for _ in range(KILLS):
+        faults.append(await step("server killed", server.kill_and_start, random.uniform(0.8, 1.6)))
+    assert len(crowd.codes) < PEOPLE, "everybody finished before the faults did"
+    crowd.pace = 0.05
+    totals = Counter()
+    for name, retries in faults:
+        totals[name] += retries
+    print("  retries during each fault:", dict(totals))
+
+
+def drill(on_postgres):
+    with ExitStack() as stack:
+        database, redis_port = Postgres(stack) if on_postgres else None, free_port()
+        broker = ["redis-server", "--bind", "127.0.0.1", "--port", redis_port, "--save", ""]
+        redis = stack.enter_context(background(broker))
+        env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+        env |= {"REDIS_URL": f"redis://127.0.0.1:{redis_port}"}
+        env |= {"DATABASE_URL": database.url} if database else {}
+        process([*TROPELAB, "load_study", write_study(FOLDER, participants=PEOPLE)], env=env)
+        process([*TROPELAB, "launch", "crowd"], env=env)
+        server = Server(env, stack)
+        crowd = Crowd(server.port)
+
+        async def together():
+            people = (crowd.person(number) for number in range(PEOPLE))
+            await asyncio.wait_for(
+                asyncio.gather(havoc(crowd, server, database, redis), *people), 900
+            )
+
+        asyncio.run(together())
+        stored = {}
+        for row in csv.DictReader(io.StringIO(process([*TROPELAB, "export", "crowd"], env=env)[2])):
+            stored.setdefault(row["participant"], []).append((row["candidate"], int(row["rating"])))
+        assert sorted(stored.values()) == sorted(crowd.given.values()), "answers differ"
+        paid = process([*TROPELAB, "payments", "crowd"], env=env)[2].split()
+        assert paid == sorted(crowd.codes.values()), "codes differ"
+        assert not re.search(r"/v/\w{8}", (FOLDER / "serve.log").read_text()), "a link was logged"
+        print(
+            f"  {len(paid)} finished; {sum(map(len, stored.values())):,} ratings, each exactly once"
+        )
+
+
+def postgresql():
+    drill(on_postgres=True)
+
+
+def sqlite():
+    drill(on_postgres=False)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, [postgresql, sqlite])

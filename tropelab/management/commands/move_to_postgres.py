@@ -1,0 +1,12 @@
+from typing import Any
+
+from tropelab.management import base
+
+
+class Command(base.Command):
+    help = "Copy everything from the SQLite database into the empty one that DATABASE_URL names."
+
+    def handle(self, **options: Any) -> None:
+        from tropelab.moving import move_to_postgres
+
+        self.say(f"Studies copied: {move_to_postgres()}. The SQLite database is unchanged.")
