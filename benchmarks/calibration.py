@@ -27,6 +27,7 @@ QUESTIONS = [
     (Question(STUDY_OF_2019.spread, 6), 109, 60),
     (Question(STUDY_OF_2019.spread, 12), 40, 20),
     (Question(STUDY_OF_2019.spread_with(1), 12, 1, comparisons=3), 60, 100),
+    (Question(STUDY_OF_2019.spread, 10), 168, 14),
     (Question(Spread(8, 10, 25), 6), 30, 40),
 ]
 

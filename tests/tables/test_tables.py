@@ -1,10 +1,12 @@
 import io
+from pathlib import Path
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.helpers import run
 from tropelab.errors import UserError
 from tropelab.tables.items import ItemRow, read_items
 from tropelab.tables.ratings import Scale, read_ratings
@@ -61,6 +63,7 @@ SAVED = {
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "letter case": CLEAN.replace("rating,passed_check", "RATING,Passed Check"),
     "system in another case": CLEAN.replace("NA,null", "NA,NULL"),
+    "system with a full stop": CLEAN.replace("NA,null", "NA,ｎｕｌｌ."),
     "spaces": CLEAN.replace(",", " , ").replace("\n", "\xa0\n"),
     "empty rows": "\n,,,,\n" + CLEAN.replace("\n", "\n\n,,,,\n"),
     "title": 'sep=,\n"Ratings", wave 2\n\n' + CLEAN,
@@ -150,3 +153,12 @@ def test_a_formula_stays_text_and_excel_is_told_the_encoding(tmp_path):
     write_table(rows, tmp_path / "t.xlsx")
     cell = openpyxl.load_workbook(tmp_path / "t.xlsx").active["A2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+def test_accents_chinese_and_emoji_survive_under_a_c_locale(transactional_db, study_file):
+    text, ascii_only = "café 汉字 😀", {"LC_ALL": "C", "PYTHONCOERCECLOCALE": 0, "PYTHONUTF8": 0}
+    path = study_file(items=[text], items_per_participant=1, title=text)
+    for arguments in (["load_study", path], ["simulate", "trial"], ["print_study", "trial"]):
+        assert run(*arguments, **ascii_only).returncode == 0
+    assert f",{text}," in run("export", "trial", **ascii_only).stdout
+    assert text in Path("trial.html").read_text(encoding="utf-8")

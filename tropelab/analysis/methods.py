@@ -30,6 +30,7 @@ def paragraph(results: Results) -> str:
     ratings = included(data.ratings)
     systems = sorted(ratings["system"].unique())
     raters = ratings.groupby("item", observed=True)["participant"].nunique()
+    span = " to ".join(map(str, sorted({raters.min(), raters.max()})))
     left_out = [
         f"{n} ({name.removeprefix('Left out: ')})" for name, n in flow(data) if "Left out" in name
     ]
@@ -41,7 +42,7 @@ def paragraph(results: Results) -> str:
     sentences += [
         f"We analysed {main.ratings:,} ratings of {len(systems)} systems "
         f"({listing(systems, 6)}) by {main.participants:,} participants on {main.items:,} items, "
-        f"with {raters.min()} to {raters.max()} raters an item.",
+        f"with {span} raters an item.",
         f"We fitted the linear mixed-effects model {main.formula} by REML, with {data.reference} "
         "as the reference, and tested differences with Satterthwaite degrees of freedom.",
     ]
@@ -76,7 +77,7 @@ def _procedure(data: Dataset) -> list[str]:
         "from each system, unlabelled, with items and candidates in random order.",
         f"They answered “{words.question}” on sliders that started unset and ran from 0 "
         f"(“{words.low}”) to 100 (“{words.high}”).",
-        f"By rules fixed at launch, we left out those who {'; or '.join(stated_rules(script))}.",
+        f"By rules fixed at launch, we left out those who {', or '.join(stated_rules(script))}.",
     ]
 
 

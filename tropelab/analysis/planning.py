@@ -111,7 +111,8 @@ def plan(
         )
         for count in sorted(set(items))
     ]
-    reached = [(row.participants_needed, row.items) for row in rows if row.participants_needed]
+    needs = [(row.participants_needed, row.items) for row in rows if row.participants_needed]
+    reached = [(people, min(count, people * items_per_participant)) for people, count in needs]
     smallest = cost_of(*min(reached)[::-1], excluded, reward) if reached else None
     notes = []
     if candidates != pilot.candidates and pilot.with_one_candidate is None:

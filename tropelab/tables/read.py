@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -22,6 +23,7 @@ TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "pass", "passed"], T
 TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "fail", "failed"], False)
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
+SPACED_THOUSANDS = re.compile(r"(?<=\d)\s(?=\d{3}\b)")
 
 
 class NoHeader(UserError):
@@ -59,7 +61,7 @@ class Table:
         return cells
 
     def names(self, column: str) -> list[str]:
-        """Like `texts`, with spellings that differ in case or spacing made the commonest one."""
+        """Like `texts`, with spellings that differ only as `fold` allows made the commonest one."""
         commonest: dict[str, str] = {}
         for cell, _ in Counter(self.texts(column)).most_common():
             commonest.setdefault(fold(cell), cell)
@@ -73,7 +75,7 @@ class Table:
         def read(cell: str) -> float | None:
             if cell.lower() in MISSING:
                 return None
-            plain = cell.replace("−", "-")
+            plain = SPACED_THOUSANDS.sub("", cell).replace("−", "-")
             if (
                 high >= 1000
                 and (found := THOUSANDS.fullmatch(plain))
@@ -97,12 +99,12 @@ class Table:
         return [value or 0.0 for value in values]
 
     def ranks(self, column: str) -> list[int]:
-        def read(cell: str) -> int:
-            if not (match := re.fullmatch(r"0*([1-9]\d{0,3})([.,]0*)?", cell)):
-                raise ValueError(f"{quote(cell)} is not a rank; the best is 1, the next is 2")
-            return int(match[1])
-
-        return self.parse(column, read)
+        rule = "the best rank is 1, the next is 2"
+        values = self.numbers(column, 1, 999, rule)
+        for value in set(values):
+            if value is None or value % 1:
+                raise self.error(values.index(value), column, f"this is no rank; {rule}")
+        return [int(value or 0) for value in values]
 
     def truths(self, column: str) -> list[bool]:
         def read(cell: str) -> bool:
@@ -115,7 +117,7 @@ class Table:
 
 def fold(text: str) -> str:
     """What two spellings of one name have in common."""
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def trim(cell: str) -> str:

@@ -33,16 +33,18 @@ class Command(base.Command):
         from tropelab.analysis.results import compute
 
         results = compute(data)
-        if options["json"]:
-            self.remark(*prose.cautions(results))
-            self.say_json(results.as_json())
-        else:
-            self._tell(results)
+        saved = []
         if out or not options["json"]:
             from tropelab.analysis.report import report_files
 
             folder = out or Path("reports", str(data.study or options["ratings"].stem))
-            (self.remark if options["json"] else self.say)(_save(report_files(results), folder))
+            saved.append(_save(report_files(results), folder))
+        if options["json"]:
+            self.remark(*prose.cautions(results), *saved)
+            self.say_json(results.as_json())
+        else:
+            self._tell(results)
+            self.say(*saved)
 
     def _on_worker(self, out: Path | None, options: dict[str, Any]) -> None:
         from tropelab.analysis.requests import await_report

@@ -12,11 +12,12 @@ from pathlib import Path
 from tropelab.errors import UserError
 from tropelab.offensive import OFFENSIVE
 from tropelab.tables.lists import read_table_or_list
+from tropelab.tables.read import fold
 from tropelab.tables.source import Source
 
 Lexicon = dict[str, float]
 
-HEADINGS = {"word": ["word", "adjective"], "concreteness": ["concreteness", "Conc.M"]}
+HEADINGS = {"word": ["word", "words"], "concreteness": ["concreteness", "Conc.M"]}
 # Listed as adjectives by lemminflect, but they name no property of a thing.
 FUNCTION_WORDS = """
     about after ago ahead alike alright apart away back backwards else enough even few first former
@@ -37,7 +38,7 @@ def read_lexicon(path: Path) -> Lexicon:
     keep = [bool(word) for word in words]
     if "Dom_Pos" in table:
         kinds = table.columns["Dom_Pos"]
-        keep = [k and kind.lower() == "adjective" for k, kind in zip(keep, kinds, strict=True)]
+        keep = [k and fold(kind) == "adjective" for k, kind in zip(keep, kinds, strict=True)]
     if "Bigram" in table:
         keep = [k and not pair for k, pair in zip(keep, table.truths("Bigram"), strict=True)]
     lexicon: Lexicon = {}

@@ -38,6 +38,12 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
+// A new study that brings candidates and no items of its own is not for the metaphor models.
+document.querySelector("#new-study [name=candidate_file]")?.addEventListener("change", (event) => {
+  const { pasted, item_file, models } = event.target.form.elements;
+  if (!pasted.value && !item_file.value) models.forEach((box) => (box.checked = false));
+});
+
 function showRecruiterFields() {
   const chosen = document.querySelector("[name=recruiter__name]:checked")?.value;
   for (const field of document.querySelectorAll("[data-recruiters]")) {
