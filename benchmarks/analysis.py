@@ -41,7 +41,7 @@ def four_systems(data):
 def million(data):
     path = saved(participants=20_000, items=1000, each=13)
     seconds, memory, out = process(
-        [*TROPELAB, "analyze", "--ratings", path, "--json", "--out", FOLDER]
+        [*TROPELAB, "analyze", "--ratings", path, "--json", "--out", FOLDER / "out"]
     )
     count = json.loads(out)["analyses"][0]["ratings"]
     print(f"  {count:,} ratings, three fits and the report: {seconds:.0f} s, {memory:.2f} GB")

@@ -22,6 +22,7 @@ NULLS = {
     "2 systems, 20% shared": {"shared": 0.2},
     "2 systems, 50% shared": {"shared": 0.5},
     "6 systems, 10% shared": {"systems": 6, "shared": 0.1},
+    "6 systems, the other four sharing 80%": {"systems": 6, "shared": 0.8, "sharing": slice(2, 6)},
 }
 QUESTIONS = [
     (Question(STUDY_OF_2019.spread, 6), 109, 60),
@@ -48,7 +49,7 @@ def null_study(settings, seed):
     )
     return (
         first.p < 0.05,
-        min(contrast.p_holm for contrast in analysis.contrasts) < 0.05,
+        any(contrast.clear for contrast in analysis.contrasts),
         first.robust.p < 0.05,
         ttest_ind(*plain).pvalue < 0.05,
         table["rating"].isin([0, 100]).mean(),
@@ -57,9 +58,11 @@ def null_study(settings, seed):
 
 
 def false_positives():
-    print("  share with p < 0.05: one pair, any pair after Holm, cluster-robust, plain t-test;")
+    print("  share with p < 0.05: one pair, any pair called clear, cluster-robust, plain t-test;")
     print("  then the share of ratings at 0 or 100, and of fits that fell back")
     for number, (name, settings) in enumerate(NULLS.items()):
+        if os.environ.get("ONLY", "") not in name:
+            continue
         shares = each_study(partial(null_study, settings), number * STUDIES).mean(axis=0)
         print(f"  {name}:", *(f"{share:.1%}" for share in shares))
 

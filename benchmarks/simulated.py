@@ -22,10 +22,11 @@ def frame(person, item, system, rank, rating, rating_id):
     return table.assign(rank=rank + 1, rating=rating, rating_id=rating_id, exclusion_reason="")
 
 
-def piled(seed, items=109, participants=60, each=12, systems=2, shared=0.0):
+def piled(seed, items=109, participants=60, each=12, systems=2, shared=0.0, sharing=slice(None)):
     """No system is better. As in 2019, about 56% of the ratings are exactly 0 or 100.
 
-    `shared` is the share of a system's words that another system proposed too.
+    `shared` is the share of a system's words that another system proposed too, among the
+    systems in `sharing`.
     """
     dice = np.random.default_rng(seed)
     person, item, system, rank = layout(dice, items, participants, each, systems, 2)
@@ -33,7 +34,7 @@ def piled(seed, items=109, participants=60, each=12, systems=2, shared=0.0):
     quality = dice.normal(0, 20, (items, 1, 1)) + dice.normal(0, 20, (items, systems, 1))
     quality = (quality + dice.normal(0, 45, words.shape)).ravel()
     for row in words:
-        for a, b in dice.permutation(systems).reshape(-1, 2):
+        for a, b in dice.permutation(np.arange(systems)[sharing]).reshape(-1, 2):
             same = dice.random(2) < shared
             row[b, dice.permutation(2)[same]] = row[a, same]
     word = words[item, system, rank]

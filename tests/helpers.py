@@ -62,7 +62,7 @@ def exported(slug, *options):
 
 def environment(**changes):
     """For a process that shares this test's database. None unsets a variable."""
-    env = dict(os.environ)
+    env = dict(os.environ, DJANGO_ALLOW_ASYNC_UNSAFE=None)
     if "DATABASE_URL" in env:
         path = f"/{connection.settings_dict['NAME']}"
         env["DATABASE_URL"] = urlsplit(env["DATABASE_URL"])._replace(path=path).geturl()

@@ -88,3 +88,19 @@ def test_the_default_is_the_2019_studys_spread(candidates):
 def test_a_senseless_question_is_refused(options):
     with pytest.raises(UserError, match=r"must be|needs at least"):
         command("power", *options)
+
+
+def test_a_pilot_that_cannot_show_the_variation_between_items_is_refused(tmp_path):
+    table = simulated(ranks=1).drop_duplicates(["item", "system"])
+    with pytest.raises(UserError, match="cannot show how the difference varies between items"):
+        command("power", "--ratings", save(table, tmp_path))
+
+
+def test_a_small_pilot_says_so_and_the_difference_follows_its_scale(tmp_path):
+    table = simulated(participants=6, items=12)
+    path = save(table.assign(rating=1 + table["rating"] / 25), tmp_path)
+    out = command_json("power", "--ratings", path, "--scale", 1, 5)
+    assert out["question"]["difference"] == pytest.approx(0.4)
+    assert "The pilot is small" in out["notes"][0]
+    with pytest.raises(UserError, match="need --ratings"):
+        command("power", "--scale", 1, 7)

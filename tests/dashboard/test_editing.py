@@ -1,5 +1,6 @@
 import io
 import zipfile
+from collections import Counter
 
 import pytest
 from django import forms
@@ -9,6 +10,7 @@ from django.urls import reverse
 from tests.helpers import command, exported
 from tests.survey.test_assignment import PROLIFIC
 from tests.survey.test_design import EVERYTHING
+from tropelab.dashboard.forms.design import WordingForm
 from tropelab.modelruns.loading import load_study
 from tropelab.survey.models import Study
 from tropelab.survey.packing import draft_of
@@ -135,3 +137,44 @@ def test_a_launched_study_cannot_be_edited_in_the_browser(client, owned):
         form = {"title": "New", "drop": study.items.first().id}
         assert "frozen" in client.post(page(name), form, follow=True).text
     assert (current(), study.items.exclude(dropped="").count()) == (before, 0)
+
+
+def test_an_upload_adds_a_system_and_keeps_the_items_and_the_other_systems(client, draft):
+    before = current()
+    upload = SimpleUploadedFile(
+        "more.csv", b"item,system,candidate\nphrase 0,gamma,new\nphrase 1,beta,b"
+    )
+    submit(client, page("content"), pasted="", candidate_file=upload)
+    assert current().items == before.items
+    assert Counter(row.system for row in current().candidates) == {
+        "alpha": 12,
+        "beta": 1,
+        "gamma": 1,
+    }
+
+
+def test_respelling_an_item_keeps_its_uploaded_candidates(client, draft):
+    submit(client, page("content"), pasted="Phrase 0\r\nphrase 1.")
+    assert len(current().candidates) == 8
+    submit(client, page("content"), pasted="\r\n".join(f"phrase {n}" for n in range(20)))
+    assert current().file.items_per_participant == 12
+
+
+def test_a_setting_reaches_only_the_models_that_read_it(client, draft):
+    before = current().file.systems["own"]
+    submit(client, page("content"), models=["own", "lm"], lm="distilbert/distilgpt2")
+    systems = current().file.systems
+    assert (systems["own"], systems["lm"]["lm"]) == (before, "distilbert/distilgpt2")
+
+
+def test_a_save_does_not_undo_one_made_at_the_same_moment(client, draft, monkeypatch):
+    result = WordingForm.result
+
+    def meanwhile(form):
+        if form.is_bound:
+            Study.objects.update(participants=7)
+        return result(form)
+
+    monkeypatch.setattr(WordingForm, "result", meanwhile)
+    assert "save again" in submit(client, page("wording")).text
+    assert current().file.participants == 7

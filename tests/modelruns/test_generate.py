@@ -75,3 +75,11 @@ def test_a_bad_vector_file_fails_the_run_with_its_cause(study_file, tmp_path):
     (tmp_path / "bad.txt").write_text("a 1 2\nb 1 x\n")
     with pytest.raises(UserError, match=r"own: bad\.txt, line 2"):
         generate(study_file('[systems.own]\nmodel = "l1"\nvectors = "bad.txt"', systems=()))
+
+
+def test_generating_a_copy_keeps_its_candidates(model_study):
+    generate(model_study())
+    command("copy_study", "trial", "second")
+    before = ids("pragmatic")
+    command("generate", "second")
+    assert ids("pragmatic") == before

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import answer, command, consent, exported, hidden_fields, join
 from tropelab.survey.assignment import TurnedAway, planned_items
+from tropelab.survey.control import decide
 from tropelab.survey.models import Rating, Study, Visit
 
 PROLIFIC = '[recruiter]\nname = "prolific"\ncompletion_code = "C0DE"'
@@ -181,3 +182,35 @@ def test_concurrent_raters_who_post_everything_twice_are_stored_once(open_study,
     assert (study.arrivals, study.completions, study.usable, study.held) == (20, 20, 20, 0)
     assert Rating.objects.count() == 20 * 3 * 4
     assert spread(study) == 0
+
+
+def test_restoring_someone_never_unbalances_the_items(open_study):
+    study = open_study(items=4, items_per_participant=2, participants=2)
+    answer(join(study, "a"))
+    answer(join(study, "b"))
+    decide(study, 1, True, "why")
+    answer(join(study, "takes the items of a"))
+    decide(study, 2, True, "why")
+    decide(study, 1, False, "why")
+    assert Visit.objects.get(number=1).surplus
+    answer(join(study, "takes the items of b"))
+    assert spread(study) == 0
+
+
+def test_a_hold_that_has_run_out_counts_nowhere(open_study):
+    study = open_study(participants=1)
+    answer(join(study, "failed"), passing=False)
+    expire(join(study, "left"))
+    assert "0 to 0" in command("status", "trial")
+    decide(study, 1, False, "why")
+    assert not Visit.objects.get(number=1).surplus
+
+
+def test_enlarging_counts_the_surplus_first(open_study):
+    study = open_study(items=3, participants=1)
+    expire(late := join(study, "late"))
+    answer(join(study, "prompt"))
+    answer(late)
+    command("enlarge", "trial", 2)
+    study.refresh_from_db()
+    assert (study.usable, study.visits.filter(surplus=True).count()) == (2, 0)

@@ -1,12 +1,15 @@
 import html
 import logging
+import os
 
 import pytest
 
 from tests.helpers import answer, command, consent, exported, join
 from tests.survey.test_assignment import PROLIFIC
+from tropelab import home
 from tropelab.errors import UserError
 from tropelab.logs import PrivateFormatter
+from tropelab.survey.control import delete_study
 from tropelab.survey.models import Visit
 
 CONNECT = '[recruiter]\nname = "connect"\nredirect_url = "https://connect.example/done/7"'
@@ -167,3 +170,27 @@ def test_the_log_holds_neither_ids_nor_links(line):
     written = PrivateFormatter().format(logging.makeLogRecord({"msg": line}))
     assert "SECRET" not in written
     assert written.startswith(line[:20])
+
+
+def test_opening_the_link_again_does_not_rewrite_a_payment(client, open_study):
+    open_study(PROLIFIC)
+    consent(client, "/s/trial/?PROLIFIC_PID=a&SESSION_ID=one")
+    client.get("/s/trial/?PROLIFIC_PID=a&STUDY_ID=s")
+    visit = answer(Visit.objects.get())
+    client.get("/s/trial/?PROLIFIC_PID=a&SESSION_ID=two")
+    visit.refresh_from_db()
+    assert visit.referral == {"SESSION_ID": "one", "STUDY_ID": "s"}
+
+
+def test_a_study_whose_participants_another_bars_cannot_be_deleted(open_study):
+    join(study := open_study(PROLIFIC))
+    command("copy_study", "trial", "second", "--bar")
+    with pytest.raises(UserError, match="another study turns away"):
+        delete_study(study, "trial")
+
+
+@pytest.mark.skipif("DATABASE_URL" in os.environ, reason="it is about SQLite's files")
+def test_an_erased_id_is_gone_from_the_disk(transactional_db, open_study):
+    answer(join(open_study(PROLIFIC), "forget-me"))
+    command("erase", "trial", "forget-me")
+    assert not any(b"forget-me" in path.read_bytes() for path in home.folder().glob("*.sqlite3*"))

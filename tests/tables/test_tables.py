@@ -132,7 +132,7 @@ def test_items_come_as_a_table_or_a_plain_list(name, data):
 
 def test_a_table_without_an_item_column_is_not_taken_for_a_list():
     with pytest.raises(UserError, match='no column "item"'):
-        read_items(Source("items.csv", b"text,target\nfiery temper,temper\n"))
+        read_items(Source("items.csv", b"stimulus,target\nfiery temper,temper\n"))
 
 
 cells = st.text("ab =+-@'\",;\t\n0é汉😀", min_size=1).map(trim).filter(bool)
@@ -162,3 +162,21 @@ def test_accents_chinese_and_emoji_survive_under_a_c_locale(transactional_db, st
         assert run(*arguments, **ascii_only).returncode == 0
     assert f",{text}," in run("export", "trial", **ascii_only).stdout
     assert text in Path("trial.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("title", ["Metaphors", "Items,,", "Metaphors,\n\nby the lab"])
+def test_a_title_that_looks_like_a_heading_is_not_the_header(title):
+    table = Source("items.csv", f"{title}\nitem,target,source\nhot air,air,hot\n".encode())
+    assert read_items(table) == [ItemRow("hot air", "air", "hot")]
+    assert read_items(Source("items.csv", b"Items\nitem\nhot air")) == [ItemRow("hot air")]
+
+
+def test_a_text_file_with_columns_is_not_taken_for_a_list():
+    with pytest.raises(UserError, match='no column "item"'):
+        read_items(Source("items.txt", b"fiery temper\t12\nhot air\t3\n"))
+
+
+def test_an_empty_column_of_reasons_does_not_cancel_the_check():
+    assert (
+        ratings(CLEAN.replace("\n", ",\n").replace("check,", "check,exclusion_reason")) == EXPECTED
+    )

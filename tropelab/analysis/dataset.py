@@ -1,6 +1,7 @@
 """Ratings to analyse, from a stored study or a file, with what is known about their origin."""
 
 import hashlib
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -50,6 +51,9 @@ def from_file(
 ) -> Dataset:
     scale = scale or Scale()
     table = pd.DataFrame(read_ratings(source, scale, headings or {}))
+    given = table["rating"].astype(float)
+    if scale == Scale() and 0 < given.max() <= 10 and given.min() < given.max():
+        scale = Scale(math.floor(given.min()), math.ceil(given.max()))  # Plainly not our sliders.
     data = _dataset(source.name, table, reference, scale)
     return replace(data, file_hash=hashlib.sha256(source.data).hexdigest())
 

@@ -60,7 +60,7 @@ def pictures(results: Results, by_item: pd.DataFrame) -> Iterator[Picture]:
     yield Picture("distributions", "distributions", caption, figure)
     caption = (
         "Ratings on a bounded scale seldom leave normal residuals. The test compares means over "
-        "many items and people, and simulations with such ratings show it to hold its level."
+        "many items and people, and holds its level in simulations with such ratings."
     )
     figure = figures.residuals_figure(results.main.model.residuals)
     yield Picture("diagnostics", "residuals", caption, figure)

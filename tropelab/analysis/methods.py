@@ -49,6 +49,8 @@ def paragraph(results: Results) -> str:
     if len(systems) > 2:
         pairs = len(main.contrasts)
         sentences.append(f"P-values were adjusted over all {pairs} pairs by Holm's method.")
+    if main.contrasts[0].p_robust_holm is not None:
+        sentences.append("A difference counted as clear only if a cluster-robust test agreed.")
     if ratings["rating_id"].duplicated().any():
         sentences.append(
             "A candidate that several systems proposed was rated once and counted for each."

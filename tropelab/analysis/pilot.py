@@ -1,9 +1,11 @@
 """What a pilot study's ratings say about the spread to plan for."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtri
 
 from tropelab.analysis.dataset import Dataset
 from tropelab.analysis.stats.analyses import MAIN, analyze, included
@@ -20,24 +22,38 @@ def pilot_of(data: Dataset) -> Pilot:
     candidates = round(pages.median())
     best = None
     if candidates > 1 and "rank" in ratings:
-        best = _spread(ratings[ratings["rank"] == ratings["rank"].min()], data.reference)
+        with suppress(UserError):
+            best = _spread(ratings[ratings["rank"] == ratings["rank"].min()], data.reference)
     finished = data.ratings[data.ratings["exclusion_reason"] != UNFINISHED]["participant"].nunique()
     excluded = 1 - ratings["participant"].nunique() / finished
     source = f"SIMULATED ratings of {data.title}" if data.simulated else data.title
-    return Pilot(source, candidates, spread, best, excluded)
+    span = data.scale.high - data.scale.low
+    return Pilot(source, candidates, spread, best, excluded, span, _doubt(ratings, spread))
+
+
+def _doubt(ratings: pd.DataFrame, spread: Spread) -> float:
+    """From the chi-square bound on the variance of the items' observed differences."""
+    cells, df = (
+        ratings.groupby(["item", "system"], observed=True).size(),
+        ratings["item"].nunique() - 1,
+    )
+    noise = 2 * spread.residual**2 * float((1 / cells).mean())
+    bound = (spread.item**2 + noise) * df / chdtri(df, 0.9) - noise
+    return math.sqrt(bound) / spread.item
 
 
 def _spread(ratings: pd.DataFrame, reference: str) -> Spread:
     model = analyze(MAIN, ratings, reference).model
-    for group in GROUPS:
-        systems = ratings.groupby(group, observed=True)["system"].nunique()
-        if (systems > 1).sum() < 2:
-            raise UserError(f"a pilot needs at least two {group}s that each meet several systems")
-    variances = dict.fromkeys(GROUPS, 0.0)
+    variances = {}
     for term, covariance in model.random.items():
         if term.slopes:
             variances[term.group] = float(np.diag(covariance)[1:].mean())
         elif term.cells:
             variances[term.group] = 2 * float(covariance[0, 0])
-    item, participant = (math.sqrt(variances[group]) for group in GROUPS)
+    if lacking := [group for group in GROUPS if group not in variances]:
+        raise UserError(
+            f"this pilot cannot show how the difference varies between {lacking[0]}s; that takes "
+            f"several {lacking[0]}s, each with several ratings of each system"
+        )
+    item, participant = (max(math.sqrt(variances[group]), 1e-9) for group in GROUPS)
     return Spread(item, participant, float(model.residual_sd))

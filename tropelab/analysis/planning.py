@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tropelab.analysis.stats.power import Pilot, Question, Spread
 from tropelab.errors import UserError
 
 ITEMS = (20, 40, 60, 100, 150, 250)
 PARTICIPANTS = (20, 40, 60, 100, 150, 250)
+SOME_DOUBT = 1.1
 REWARD = 1.2  # Six minutes at 12 an hour.
 
 
@@ -78,7 +79,7 @@ def cost_of(items: int, participants: int, excluded: float, reward: float) -> De
 
 def plan(
     pilot: Pilot,
-    difference: float = 10,
+    difference: float | None = None,
     items: Sequence[int] = ITEMS,
     participants: Sequence[int] = PARTICIPANTS,
     candidates: int | None = None,
@@ -89,9 +90,10 @@ def plan(
     reward: float = REWARD,
 ) -> Plan:
     candidates = candidates or pilot.candidates
+    difference = pilot.span / 10 if difference is None else difference
     excluded = pilot.excluded if excluded is None else excluded
     for holds, problem in (
-        (0 < abs(difference) < 1e6, "the difference must be a number other than 0"),
+        (0 < abs(difference) <= pilot.span, f"the difference must be within 0 to {pilot.span:g}"),
         (min(*items, *participants) >= 2, "a design needs at least 2 items and 2 participants"),
         (max(len(items), len(participants)) <= 50, "a grid has at most 50 rows and 50 columns"),
         (0.1 <= target <= 0.999, "the power wanted must be between 0.1 and 0.999"),
@@ -115,6 +117,13 @@ def plan(
     reached = [(people, min(count, people * items_per_participant)) for people, count in needs]
     smallest = cost_of(*min(reached)[::-1], excluded, reward) if reached else None
     notes = []
+    if smallest and pilot.doubt > SOME_DOUBT:
+        worse = replace(question, spread=replace(spread, item=spread.item * pilot.doubt))
+        notes.append(
+            f"The pilot is small: the SD between items may well be {worse.spread.item:.3g} (its "
+            f"one-sided 90% bound). That design would then have "
+            f"{worse.power(smallest.items, smallest.participants):.0%} power."
+        )
     if candidates != pilot.candidates and pilot.with_one_candidate is None:
         notes.append(
             f"The pilot has {pilot.candidates} for each system and cannot show how much of the "

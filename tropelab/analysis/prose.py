@@ -1,10 +1,12 @@
 """Results in words and rounded numbers, for the terminal and the report alike."""
 
+import math
+
 from tropelab.analysis.dataset import Dataset
 from tropelab.analysis.results import Results
-from tropelab.analysis.stats.analyses import Analysis, Contrast
+from tropelab.analysis.stats.analyses import ALPHA, Analysis, Contrast
+from tropelab.errors import listing
 
-ALPHA = 0.05
 TITLES = {
     "combined": "Main analysis",
     "best": "Best candidates",
@@ -15,6 +17,10 @@ SINGULAR = (
     "A singular fit has converged, but some variation between items or participants is estimated "
     "as zero, or as perfectly correlated with another. That is common when people hardly differ "
     "in which system they prefer. It is a finding, not a failure, and the comparison stands."
+)
+GUARDED = (
+    "This model gives all systems the same spread. Where theirs differ, its p and its interval are "
+    "too small, so a difference is called clear only if the cluster-robust test agrees."
 )
 FELL_BACK = (
     "“Did not converge” means that the search found no verified best fit. Its numbers were "
@@ -43,6 +49,9 @@ def cautions(results: Results) -> list[str]:
         found.append(
             f"SIMULATED: no person gave these ratings, so they show nothing real.{planted}"
         )
+    analysed = {data.reference, *(contrast.system for contrast in results.main.contrasts)}
+    if absent := sorted(set(data.ratings["system"].cat.categories) - analysed):
+        found.append(f"NOT COMPARED, for want of usable ratings: {listing(absent)}.")
     if data.collecting:
         found.append(
             "STILL COLLECTING: the study has not reached its planned size. Stopping because of "
@@ -67,10 +76,10 @@ def finding(results: Results) -> str:
     compared = sorted(with_reference(main, results.data), key=lambda c: -abs(c.estimate))
     parts = []
     for side, sign in (("higher", 1), ("lower", -1)):
-        if names := [c.system for c in compared if c.p_holm < ALPHA and c.estimate * sign > 0]:
+        if names := [c.system for c in compared if c.clear and c.estimate * sign > 0]:
             named = " and ".join(names) if len(names) <= 3 else f"{len(names)} systems"
             parts.append(f"{named} {'was' if len(names) == 1 else 'were'} rated {side}")
-    if unclear := sum(c.p_holm >= ALPHA for c in compared):
+    if unclear := sum(not c.clear for c in compared):
         parts.append(f"{unclear} of {len(compared)} showed no clear difference")
     return (
         f"Compared with {results.data.reference}, {'; '.join(parts)} "
@@ -78,17 +87,28 @@ def finding(results: Results) -> str:
     )
 
 
+def _decimals(c: Contrast) -> int:
+    """Enough to show the standard error's first digit, on whatever scale."""
+    return max(1, -math.floor(math.log10(c.se)))
+
+
 def _pair(c: Contrast) -> str:
-    numbers = f"95% CI {c.ci_low:.1f} to {c.ci_high:.1f}, p = {p_value(c.p)}".replace("= <", "<")
-    if c.p >= ALPHA:
+    places = _decimals(c)
+    numbers = f"95% CI {c.ci_low:.{places}f} to {c.ci_high:.{places}f}, p = {p_value(c.p)}"
+    if c.p_robust_holm is not None:
+        numbers += f", cluster-robust p = {p_value(c.p_robust_holm)}"
+    numbers = numbers.replace("= <", "<")
+    if not c.clear:
         return (
             f"There is no clear difference between {c.system} and {c.reference} "
-            f"({c.estimate:+.1f} points, {numbers})"
+            f"({c.estimate:+.{places}f} points, {numbers})"
         )
-    side = "higher" if c.estimate > 0 else "lower"
-    return (
-        f"{c.system} was rated {abs(c.estimate):.1f} points {side} than {c.reference} ({numbers})"
-    )
+    size, side = f"{abs(c.estimate):.{places}f}", "higher" if c.estimate > 0 else "lower"
+    return f"{c.system} was rated {size} points {side} than {c.reference} ({numbers})"
+
+
+def is_guarded(analysis: Analysis) -> bool:
+    return analysis.contrasts[0].p_robust_holm is not None
 
 
 def remarks(*analyses: Analysis) -> list[str]:
@@ -96,6 +116,7 @@ def remarks(*analyses: Analysis) -> list[str]:
         *(note for each in analyses for note in each.notes),
         *(f"{title(each.name)}: {step}" for each in analyses for step in each.fallbacks),
         *(FELL_BACK for each in analyses if each.fallbacks),
+        *(GUARDED for each in analyses if is_guarded(each)),
         *(SINGULAR for each in analyses if each.singular),
     ]
     return list(dict.fromkeys(found))
@@ -131,22 +152,25 @@ def crosscheck(results: Results) -> list[list[str]]:
 
 def table(results: Results, with_reference_system: bool = True) -> list[list[str]]:
     """A header, then one row for each comparison with the reference, or for each of the others."""
-    rows = [["Analysis", "Comparison", "Estimate", "95% CI", "SE", "df", "t", "p", "Holm p"]]
+    header = ["Analysis", "Comparison", "Estimate", "95% CI", "SE", "df", "t", "p"]
+    is_many, has_guard = len(results.main.contrasts) > 1, any(map(is_guarded, results.analyses))
+    rows = [header + ["Holm p"] * is_many + [f"Robust {'Holm ' * is_many}p"] * has_guard]
     for analysis in results.analyses:
         for c in analysis.contrasts:
-            if (c.reference == results.data.reference) != with_reference_system:
-                continue
-            rows.append(
-                [
-                    title(analysis.name),
-                    f"{c.system} − {c.reference}",
-                    f"{c.estimate:.2f}",
-                    f"{c.ci_low:.2f} to {c.ci_high:.2f}",
-                    f"{c.se:.2f}",
-                    f"{c.df:.1f}",
-                    f"{c.t:.2f}",
-                    p_value(c.p),
-                    p_value(c.p_holm),
-                ]
-            )
-    return rows if len(results.main.contrasts) > 1 else [row[:-1] for row in rows]
+            if (c.reference == results.data.reference) == with_reference_system:
+                places = _decimals(c) + 1
+                rows.append(
+                    [
+                        title(analysis.name),
+                        f"{c.system} − {c.reference}",
+                        f"{c.estimate:.{places}f}",
+                        f"{c.ci_low:.{places}f} to {c.ci_high:.{places}f}",
+                        f"{c.se:.{places}f}",
+                        f"{c.df:.1f}",
+                        f"{c.t:.2f}",
+                        p_value(c.p),
+                        *[p_value(c.p_holm)] * is_many,
+                        *["" if c.p_robust_holm is None else p_value(c.p_robust_holm)] * has_guard,
+                    ]
+                )
+    return rows

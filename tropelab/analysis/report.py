@@ -36,7 +36,8 @@ def report_files(results: Results) -> dict[str, bytes]:
             files[f"figures/{picture.name}.{kind}"] = content
         shown[picture.section].append((picture, b64encode(content).decode()))
     summary = results.as_json() | {"figures": [name for name in files if "/" in name]}
-    files["results.json"] = json.dumps(summary, indent=1, ensure_ascii=False).encode()
+    # It comes first, since it marks a folder as a report's.
+    files = {"results.json": json.dumps(summary, indent=1, ensure_ascii=False).encode()} | files
     context = {
         "data": data,
         "main": results.main,
@@ -55,4 +56,4 @@ def report_files(results: Results) -> dict[str, bytes]:
         "methods": paragraph,
         "provenance": methods.provenance(data, hashlib.sha256(files["ratings.csv"]).hexdigest()),
     }
-    return {"report.html": render_to_string("analysis/report.html", context).encode(), **files}
+    return files | {"report.html": render_to_string("analysis/report.html", context).encode()}

@@ -9,12 +9,11 @@ from django.template.loader import render_to_string
 from tropelab.analysis import prose
 from tropelab.analysis.dataset import Dataset
 from tropelab.analysis.results import Results
-from tropelab.analysis.stats.analyses import EVERYONE
+from tropelab.analysis.stats.analyses import EVERYONE, NUMBERS
 from tropelab.survey.exports import RATING_COLUMNS
 from tropelab.tables.ratings import UNFINISHED
 from tropelab.tables.write import Row
 
-NUMBERS = ("estimate", "se", "df", "t", "p", "p_holm", "ci_low", "ci_high")
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 LATEX |= {"−": "$-$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "\n": " "}
 
@@ -47,10 +46,11 @@ def codebook_rows(data: Dataset, columns: Iterable[str]) -> Iterator[Row]:
 
 
 def contrast_rows(results: Results) -> Iterator[Row]:
-    yield "analysis", "system", "reference", *NUMBERS, "simulated"
+    names = (*NUMBERS, "p_robust_holm", "clear")
+    yield "analysis", "system", "reference", *names, "simulated"
     for analysis in results.analyses:
         for c in analysis.contrasts:
-            numbers = (getattr(c, name) for name in NUMBERS)
+            numbers = (getattr(c, name) for name in names)
             yield analysis.name, c.system, c.reference, *numbers, results.data.simulated
 
 

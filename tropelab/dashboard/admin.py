@@ -8,7 +8,6 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from tropelab.dashboard.access import studies_of
-from tropelab.dashboard.models import Membership
 from tropelab.survey.models import Candidate, Event, Item, Rating, Study, System, Trial, Visit
 
 site = admin.AdminSite()
@@ -36,7 +35,6 @@ class Records(admin.ModelAdmin):
 
 for model, path, columns in (
     (Study, "id", ["slug", "status", "participants", "usable"]),
-    (Membership, "study", ["study", "user", "is_owner"]),
     (Item, "study", ["text", "study", "dropped", "coverage"]),
     (System, "study", ["name", "study"]),
     (Candidate, "item__study", ["text", "item", "system", "rank"]),

@@ -30,9 +30,15 @@ def add_arguments(parser: CommandParser) -> None:
     )
 
 
+def refuse_stray_options(options: dict[str, Any]) -> None:
+    if (options["scale"] or options["column"]) and not options["ratings"]:
+        raise UserError("--scale and --column describe a file, so they need --ratings")
+
+
 def dataset(options: dict[str, Any]) -> "Dataset":
     if bool(options["study"]) == bool(options["ratings"]):
         raise UserError("name either a study or --ratings FILE")
+    refuse_stray_options(options)
     if options["study"]:
         study = stored_study(options["study"])
         from tropelab.analysis.dataset import from_study

@@ -54,8 +54,9 @@ def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False
 def _current_run(system: System, hashes: dict[str, str], afresh: bool) -> Run:
     inputs = {"file_hashes": hashes, "code_version": code_version()}
     run = Run.objects.filter(system=system).first()
-    if run and not afresh and all(getattr(run, name) == value for name, value in inputs.items()):
-        return run
+    earlier = vars(run) if run else system.provenance  # A copied system has only its provenance.
+    if not afresh and all(earlier.get(name) == value for name, value in inputs.items()):
+        return run or Run.objects.create(system=system, **inputs)
     Run.objects.filter(system=system).delete()
     system.candidates.all().delete()
     system.failures.all().delete()

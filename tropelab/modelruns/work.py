@@ -34,7 +34,8 @@ def interpret_chunk(chunk: Chunk) -> None:
 def _record(run: Run, model: Model) -> None:
     """The first chunk's provenance stands, and every other chunk must have the same."""
     system = System.objects.get(id=run.system_id)
-    ours = {"model": model.options.model, **model.provenance, "code_version": run.code_version}
+    ours = {"model": model.options.model, **model.provenance}
+    ours |= {"code_version": run.code_version, "file_hashes": run.file_hashes}
     if system.provenance and (others := [k for k in ours if system.provenance.get(k) != ours[k]]):
         raise UserError(
             f"the workers differ in {listing(others)}; give them the same files and generate "

@@ -44,9 +44,9 @@ def arrive(study_id: int, arrival: Arrival, random: Random | None = None) -> Vis
 
 def returning(study_id: int, arrival: Arrival) -> Visit | None:
     for visit in Visit.objects.filter(study=study_id, identity=arrival.identity):
-        if arrival.referral and arrival.referral != visit.referral:  # Say, a new assignment ID.
-            visit.referral = arrival.referral
-            visit.save(update_fields=["referral"])
+        merged = visit.referral | arrival.referral  # Say, with a new assignment ID.
+        if merged != visit.referral:
+            Visit.objects.filter(id=visit.id, finished_at=None).update(referral=merged)
         return visit
     return None
 
@@ -99,9 +99,7 @@ def _admit(study: Study, script: Script, arrival: Arrival, random: Random) -> Vi
 
 
 def _least_covered(study: Study, script: Script, random: Random) -> list[int]:
-    coverage = dict(
-        Item.objects.filter(study=study, dropped="").order_by().values_list("id", "coverage")
-    )
+    coverage = _coverage(study)
     # A recruiter that sends one more than we have places for knows that someone has left.
     # The likeliest are those idle longest, so their items count as free.
     if (extra := study.held + study.usable + 1 - study.participants) > 0:
@@ -142,13 +140,29 @@ def release(study: Study, visits: list[Visit]) -> None:
 
 
 def readmit(study: Study, visit: Visit) -> None:
-    """A restored participant takes a place if one is still free. The caller saves the visit."""
-    visit.surplus = study.held + study.usable >= study.participants
+    """A usable visit without a place takes a free one, if the rest can still be filled evenly."""
+    release(study, list(lapsed(study)))
+    items, places = planned_items(visit), study.participants - study.held - study.usable - 1
+    counts = Counter(_coverage(study))
+    counts.update(items)
+    least, with_one_more = divmod(study.participants * len(items), len(counts))
+    visit.surplus = not (
+        places >= 0
+        and all(least - places <= count <= least + 1 for count in counts.values())
+        and sum(count > least for count in counts.values()) <= with_one_more
+        and sum(count + places > least for count in counts.values()) >= with_one_more
+    )
     if not visit.surplus:
-        _cover(planned_items(visit), +1)
+        _cover(items, +1)
         visit.place = Visit.Place.USED
         study.usable += 1
         study.save(update_fields=COUNTERS)
+    visit.save()
+
+
+def _coverage(study: Study) -> dict[int, int]:
+    items = Item.objects.filter(study=study, dropped="").order_by()
+    return dict(items.values_list("id", "coverage"))
 
 
 def planned_items(visit: Visit) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from tropelab.errors import UserError, quote
@@ -55,6 +56,8 @@ def enlarge(study: Study, participants: int, cap: int | None = None, by: str = "
         )
         study.participants, study.max_completions = participants, cap
         study.save()
+        for visit in study.visits.filter(surplus=True).order_by("number"):
+            readmit(study, visit)
 
 
 def find_visit(study: Study, who: str) -> Visit:
@@ -82,9 +85,9 @@ def decide(study: Study, number: int, exclude: bool, reason: str, by: str = "") 
         visit.exclusion, visit.surplus = BY_RESEARCHER if exclude else "", False
         if exclude:
             release(study, [visit])
+            visit.save()
         else:
             readmit(study, visit)
-        visit.save()
         text = f"{'Excluded' if exclude else 'Restored'} {name}: {reason.strip()}"
         study.events.create(by=by, text=text, departs=True)
 
@@ -97,7 +100,11 @@ def delete_study(study: Study, confirmation: str) -> None:
     with locked(study.id) as study:
         if study.arrivals and confirmation.strip() != study.slug:
             raise UserError(f"it has participants' data, so type {quote(study.slug)} to delete it")
+        for other in Study.objects.exclude(status=Study.Status.CLOSED):
+            if study.arrivals and study.slug in other.design_data["bar"]:
+                raise UserError("another study turns away its participants, and is not yet closed")
         study.delete()
+        transaction.on_commit(_empty_the_log)
 
 
 def erase(study: Study, number: int, by: str = "") -> None:
@@ -110,3 +117,10 @@ def erase(study: Study, number: int, by: str = "") -> None:
         decisions_on(study, name).delete()
         study.reports.all().delete()
         study.events.create(by=by, text="Erased one participant's data on request", departs=False)
+        transaction.on_commit(_empty_the_log)
+
+
+def _empty_the_log() -> None:
+    """SQLite overwrites what is deleted, but its write-ahead log holds the earlier pages."""
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from statistics import median
 
-from django.db.models import Count, Max, Min, Q
+from django.db.models import Count, Q
 from django.utils import timezone
 
+from tropelab.survey.assignment import lapsed, planned_items
 from tropelab.survey.exclusions import FLAG_SEPARATOR
 from tropelab.survey.models import Study, Visit
 from tropelab.tables.write import Row
@@ -25,7 +27,7 @@ class Standing:
     excluded: dict[str, int]
     flags: dict[str, int]
     erased: int
-    coverage: tuple[int, int]  # The fewest and the most raters that an item has or awaits.
+    raters: list[tuple[int, str]]  # That each item has or awaits, fewest first.
     places: int  # How many people a recruiter must be asked for, all told.
     capped: bool  # The cap on completions stands in the way of the wanted number.
 
@@ -47,7 +49,10 @@ def standing(study: Study) -> Standing:
         left_at[step] += count - finished - working
         excluded[exclusion] += count * bool(exclusion)
         flagged.update(dict.fromkeys(flags.split(FLAG_SEPARATOR), count * bool(flags)))
-    coverage = study.items.filter(dropped="").aggregate(low=Min("coverage"), high=Max("coverage"))
+    # A hold that has run out is released only at the next arrival.
+    gone = Counter(item for visit in lapsed(study).only("plan") for item in planned_items(visit))
+    items = study.items.filter(dropped="").values_list("id", "coverage", "text")
+    raters = sorted(((count - gone[id], text) for id, count, text in items), key=itemgetter(0))
     # Everyone who finished was paid, and took one of the recruiter's places.
     needed = study.completions + study.participants - study.usable
     return Standing(
@@ -59,7 +64,7 @@ def standing(study: Study) -> Standing:
         dict(sorted((+excluded).items())),
         dict(sorted((+flagged).items())),
         study.arrivals - totals["stored"],
-        (coverage["low"] or 0, coverage["high"] or 0),
+        raters,
         min(needed, study.max_completions),
         needed > study.max_completions,
     )
@@ -80,7 +85,7 @@ def advice(study: Study, now: Standing) -> list[str]:
         found.append(
             f"{recruiter.label} needs {now.places} places in all: add "
             f"{now.places - study.participants} to the first {study.participants}, to replace "
-            "people who are paid but not used."
+            "people who are paid but fill no place."
         )
     if now.capped:
         found.append(

@@ -37,7 +37,12 @@ def free_slug(text: str) -> str:
 def locked(study_id: int) -> Iterator[Study]:
     """The study as it is now, in a transaction that its other writers wait for."""
     with transaction.atomic():
-        yield Study.objects.select_for_update(no_key=True).defer("design_data").get(id=study_id)
+        studies = Study.objects.select_for_update(no_key=True).defer("design_data")
+        try:
+            study = studies.get(id=study_id)
+        except Study.DoesNotExist:
+            raise UserError("the study has just been deleted") from None
+        yield study
 
 
 @contextmanager

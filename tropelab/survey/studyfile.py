@@ -82,7 +82,7 @@ def parse_study(source: Source) -> StudyFile:
     if len(source.data) > MAX_FILE_BYTES:
         raise UserError(f"{source.name} is larger than the limit of 1 MB for a study file")
     try:
-        return StudyFile.model_validate(tomllib.loads(source.text()))
+        return StudyFile.model_validate(tomllib.loads(source.text))
     except ValidationError as error:
         raise UserError(f"{source.name}: {explain(error)}") from None
     except (ValueError, RecursionError) as error:

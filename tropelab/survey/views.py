@@ -70,7 +70,10 @@ def visit(request: HttpRequest, slug: str, token: str) -> HttpResponse:
     page, fields = read_form(pages.script, Step(*found.plan[found.step]), request.POST)
     if page is None:
         return pages.step(found.plan, found.step, rejected=fields)
-    submit(found, page)
+    try:
+        submit(found, page)
+    except Visit.DoesNotExist:  # It was erased a moment ago.
+        return unknown()
     if "HTTP_X_IN_PLACE" in request.META:  # Our script shows the answer without navigating.
         return _current_page(pages, found)
     return HttpResponseRedirect(request.path, status=303)

@@ -7,7 +7,7 @@ from tropelab.tables.lists import read_table_or_list
 from tropelab.tables.read import Table, fold
 from tropelab.tables.source import Source
 
-HEADINGS = {"item": ["item", "items", "metaphor", "metaphors", "phrase", "phrases"]}
+HEADINGS = {"item": ["item", "items", "metaphor", "metaphors", "phrase", "phrases", "text"]}
 
 
 @dataclass(frozen=True)

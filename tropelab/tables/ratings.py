@@ -34,10 +34,10 @@ def read_ratings(source: Source, scale: Scale, headings: Mapping[str, str]) -> C
         "system": table.names("system"),
         "rating": table.numbers("rating", scale.low, scale.high, rule),
     }
-    # A column that is partly empty cannot tell candidates or ratings apart.
-    known = [name for name in ("candidate", "rating_id") if all(table.columns.get(name, [""]))]
-    columns |= {name: table.columns[name] for name in known}
-    if "rating_id" in columns:
+    if any(table.columns.get("candidate", ())):
+        columns["candidate"] = table.columns["candidate"]
+    if any(table.columns.get("rating_id", ())):
+        columns["rating_id"] = table.texts("rating_id")
         seen: dict[tuple, int] = {}
         keys = zip(*(columns[name] for name in (*REQUIRED[:3], "rating_id")), strict=True)
         for index, key in enumerate(keys):
@@ -50,14 +50,12 @@ def read_ratings(source: Source, scale: Scale, headings: Mapping[str, str]) -> C
         if (other := not columns["simulated"][0]) in columns["simulated"]:
             problem = "simulated and real ratings are mixed; they cannot be analysed together"
             raise table.error(columns["simulated"].index(other), "simulated", problem)
-    if "exclusion_reason" in table:
-        column, reasons = "exclusion_reason", table.columns["exclusion_reason"]
-        reasons = ["" if reason == "NA" else reason for reason in reasons]  # As R writes "none".
-    elif "passed_check" in table:
-        column = "passed_check"
-        reasons = ["" if passed else FAILED_CHECK for passed in table.truths(column)]
-    else:
-        return columns
+    stated = table.columns.get("exclusion_reason", [""] * len(table.rows))
+    column, reasons = "exclusion_reason", ["" if r == "NA" else r for r in stated]  # R's "none".
+    # Our own export's reasons are final: a researcher may have kept someone who failed.
+    if "passed_check" in table and not (column in table and "rating_id" in columns):
+        column, passes = "passed_check", table.truths("passed_check")
+        reasons = [r or ("" if ok else FAILED_CHECK) for r, ok in zip(reasons, passes, strict=True)]
     first: dict[str, int] = {}
     for index, participant in enumerate(columns["participant"]):
         if reasons[earlier := first.setdefault(participant, index)] != reasons[index]:

@@ -4,12 +4,12 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from tropelab.errors import UserError, listing, quote
 from tropelab.tables.source import Rows, Source
@@ -171,35 +171,42 @@ def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-def top_rows(rows: Rows) -> Iterator[list[str]]:
+def top_rows(rows: Rows) -> Rows:
     with suppress(UserError):  # With the wrong separator, quotation marks seem out of place.
-        yield from islice((cells for _, cells in rows if any(cells)), HEADER_WITHIN)
+        yield from islice((row for row in rows if any(row[1])), HEADER_WITHIN)
+
+
+class _Header(NamedTuple):
+    """A row that may be the header. The best has the most of our columns, then the most cells."""
+
+    fit: tuple[bool, int, int, int]
+    reading: int
+    number: int
+    cells: list[str]
+    places: dict[str, int]
 
 
 def _find_header(
     source: Source, headings: Mapping[str, Sequence[str]], required: Sequence[str]
 ) -> tuple[Rows, list[str], dict[str, int]]:
-    found = []
-    nearest: tuple[int, int, list[str], list[str]] = (0, 0, [], list(required))
-    for rows in source.readings():
-        for cells in top_rows(rows):
-            keys = [_key(cell) for cell in cells]
-            places: dict[str, int] = {}
+    found: list[_Header] = []
+    for reading, rows in enumerate(source.readings()):
+        for number, cells in top_rows(rows):
+            keys, places = [_key(cell) for cell in cells], {}
             for name, spellings in headings.items():
                 if key := next((k for k in map(_key, spellings) if k and k in keys), None):
                     places[name] = keys.index(key)
-            missing = [name for name in required if name not in places]
-            if not missing:
-                found.append((rows, cells, places))
-                break
-            if (len(places), len(cells)) > nearest[:2]:
-                nearest = (len(places), len(cells), cells, missing)
+            fit = (set(required) <= set(places), len(places), sum(map(bool, keys)), len(cells))
+            found.append(_Header(fit, reading, number, cells, places))
     if not found:
-        *_, cells, missing = nearest
-        if not cells:
-            raise UserError(f"{source.name} is empty, or its first row cannot be read")
-        wanted = listing(headings[name][0] for name in missing)
-        raise NoHeader(f"{source.name} has no column {wanted}; it has {listing(cells, 12)}")
-    if source.is_workbook and len(found) > 1:
+        raise UserError(f"{source.name} is empty, or its first row cannot be read")
+    best = max(found, key=lambda header: header.fit)
+    if missing := [headings[name][0] for name in required if name not in best.places]:
+        has = listing(best.cells, 12)
+        raise NoHeader(f"{source.name} has no column {listing(missing)}; it has {has}")
+    if source.is_workbook and len({header.reading for header in found if header.fit[0]}) > 1:
         raise UserError(f"{source.name} has several sheets with these columns; keep only one")
-    return max(found, key=lambda reading: len(reading[1]))
+    for following in found[found.index(best) + 1 :][:1]:  # The title "Items" above "item".
+        best = following if following[:2] == best[:2] else best
+    below = (row for row in source.readings()[best.reading] if row[0] > best.number)
+    return below, best.cells, best.places

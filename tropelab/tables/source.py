@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -49,6 +50,7 @@ class Source:
     def is_workbook(self) -> bool:
         return self.data.startswith(b"PK\x03\x04")
 
+    @cached_property
     def text(self) -> str:
         text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
         if text is None or "\0" in text:
@@ -61,8 +63,7 @@ class Source:
         """The ways to see the file as a table: each sheet, or each separator."""
         if self.is_workbook:
             return self._sheets()
-        text = self.text()
-        return [self._split(text, separator) for separator in SEPARATORS]
+        return [self._split(self.text, separator) for separator in SEPARATORS]
 
     def _split(self, text: str, separator: str) -> Rows:
         reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)

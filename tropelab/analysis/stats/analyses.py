@@ -11,13 +11,22 @@ from statsmodels.stats.multitest import multipletests
 
 from tropelab.analysis.stats.crosscheck import Robust, cluster_robust
 from tropelab.analysis.stats.fit import Fit, NotConverged, fit
-from tropelab.analysis.stats.structure import Structure, Unanswerable, choose, formula, simplified
+from tropelab.analysis.stats.structure import (
+    GROUPS,
+    Structure,
+    Unanswerable,
+    choose,
+    formula,
+    simplified,
+)
 from tropelab.tables.ratings import UNFINISHED
 
 MAIN, EVERYONE = "combined", "combined_without_exclusions"
 RANK_NAMES = {1: "best", 2: "second_best"}
+ALPHA = 0.05
 MOST_RANKS = 20
 MOST_SYSTEMS = 100
+NUMBERS = ("estimate", "se", "df", "t", "p", "p_holm", "ci_low", "ci_high")
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,9 @@ class Contrast:
     ci_low: float
     ci_high: float
     robust: Robust | None
+    # Only where the model gives all systems one spread. If theirs differ, its p is too small.
+    p_robust_holm: float | None
+    clear: bool  # Significant after adjustment, and by the robust test too where that applies.
 
 
 @dataclass(frozen=True)
@@ -137,9 +149,22 @@ def _contrasts(model: Fit, systems: list[str], robust: Callable) -> list[Contras
     p = 2 * stdtr(df, -abs(t))
     adjusted = multipletests(p, method="holm")[1]
     columns = (estimates, errors, df, t, p, adjusted, estimates - margin, estimates + margin)
+    checks = [robust(b, a) for a, b in pairs]
+    guards: list[float | None] = [None] * len(pairs)
+    if sum(term.slopes for term in model.random) < len(GROUPS):
+        robust_p = [check.p if check else own for check, own in zip(checks, p, strict=True)]
+        guards = multipletests(robust_p, method="holm")[1].tolist()
+    rows = (dict(zip(NUMBERS, row, strict=True)) for row in np.transpose(columns).tolist())
     return [
-        Contrast(systems[b], systems[a], *row, robust=robust(b, a))  # type: ignore[misc]
-        for (a, b), row in zip(pairs, np.transpose(columns).tolist(), strict=True)
+        Contrast(
+            systems[b],
+            systems[a],
+            **row,
+            robust=check,
+            p_robust_holm=guard,
+            clear=max(row["p_holm"], guard or 0) < ALPHA,
+        )
+        for (a, b), row, check, guard in zip(pairs, rows, checks, guards, strict=True)
     ]
 
 

@@ -36,19 +36,24 @@ def cluster_robust(
     codes = pd.Categorical(ratings["system"].astype(str), systems).codes
     counts = np.bincount(codes)
     means = np.bincount(codes, ratings["rating"]) / counts
-    clusterings = [["item"], ["participant"], list(GROUPS)]
-    groups = [ratings.groupby(by, observed=True).ngroup().to_numpy() for by in clusterings]
-    df = int(min(group.max() for group in groups))
-    if df < 1 or len(ratings) <= len(systems):
+    # With a single item or participant, there is only the other to cluster by.
+    several = [group for group in GROUPS if ratings[group].nunique() > 1]
+    if not several or len(ratings) <= len(systems):
         return lambda system, reference: None
     scores = np.zeros((len(ratings), len(systems)))
     scores[np.arange(len(ratings)), codes] = ratings["rating"] - means[codes]
-    by_item, by_person, by_both = (cov_cluster((scores, np.diag(1 / counts)), g) for g in groups)
-    covariance = by_item + by_person - by_both
+
+    def clustered(*by: str) -> np.ndarray:
+        clusters = ratings.groupby(list(by), observed=True).ngroup().to_numpy()
+        return cov_cluster((scores, np.diag(1 / counts)), clusters)
+
+    covariance = sum(map(clustered, several)) - (clustered(*several) if len(several) > 1 else 0)
+    fewest = ratings[several].groupby(codes).nunique().min(axis=1).to_numpy()
 
     def contrast(system: int, reference: int) -> Robust | None:
         weights = np.eye(len(systems))[system] - np.eye(len(systems))[reference]
-        if not (variance := weights @ covariance @ weights) > 1e-12:  # The sum may be negative.
+        df, variance = int(fewest[[system, reference]].min()) - 1, weights @ covariance @ weights
+        if df < 1 or not variance > 1e-12:  # The sum may be negative.
             return None
         estimate, se = float(weights @ means), float(np.sqrt(variance))
         return Robust(estimate, se, df, float(2 * stdtr(df, -abs(estimate) / se)))

@@ -25,6 +25,8 @@ class Pilot:
     spread: Spread
     with_one_candidate: Spread | None
     excluded: float  # The share of those who finished.
+    span: float = 100  # Of the rating scale.
+    doubt: float = 1  # How many times larger the SD between items may well be.
 
     def spread_with(self, candidates: int) -> Spread:
         """Words differ, and more of them average that out: variances are linear in 1 / n."""

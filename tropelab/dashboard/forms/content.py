@@ -10,8 +10,10 @@ from tropelab.dashboard.forms.base import TABLES, PartForm, text_area, uploaded
 from tropelab.errors import UserError
 from tropelab.modelruns.assets import remote_options
 from tropelab.modelruns.interpreters.options import GPT2
+from tropelab.survey.design import Design
 from tropelab.survey.studyfile import CandidateRow, Draft, inconsistency, items_in, read_candidates
 from tropelab.tables.items import ItemRow, read_items
+from tropelab.tables.read import fold
 from tropelab.tables.source import Source
 
 MODELS = {
@@ -21,6 +23,9 @@ MODELS = {
     "typicality": "typicality: the pragmatic listener over a language model",
     "joint": "joint: l1 with a language model's prior",
 }
+# A setting goes only to the models that read it, so that the others keep their candidates.
+READS = {"l1": ["vectors"], "baseline": ["vectors"], "lm": ["lm"], "typicality": ["lm"]}
+USUAL_ITEMS = Design.model_fields["items_per_participant"].default
 ASSET_HELP = "A Hugging Face model such as openai-community/gpt2, or a name in the asset folder."
 
 
@@ -49,9 +54,15 @@ class ContentForm(PartForm):
         help_text="A table with item, system and candidate columns, and optionally rank.",
     )
     keep = forms.BooleanField(
-        label="Keep the candidates uploaded earlier", required=False, initial=True
+        label="Keep the earlier uploads of other systems, for the items that stay",
+        required=False,
+        initial=True,
     )
-    candidates_per_system = forms.IntegerField(min_value=1, label="Candidates from each system")
+    candidates_per_system = forms.IntegerField(
+        min_value=1,
+        label="Candidates from each system",
+        help_text="Uploaded ones beyond this are not kept.",
+    )
     vectors = forms.CharField(
         label="Word vectors", required=False, help_text=f"{ASSET_HELP} “glove” is the 2019 paper's."
     )
@@ -98,18 +109,21 @@ class ContentForm(PartForm):
             self._trying(key, remote_options, {"model": "l1", key: name})
         if self.errors:
             return None
-        earlier = self.file["systems"]
-        systems = {
-            name: (earlier.get(name) or remote_options({"model": name})) | assets
-            for name in given["models"]
-        }
+        systems = {}
+        for name in given["models"]:
+            options = self.file["systems"].get(name) or remote_options({"model": name})
+            used = ("lexicon", *READS.get(options["model"], assets))
+            systems[name] = options | {key: assets[key] for key in assets if key in used}
         if not (systems or candidates):
             self.complain("models", "choose a model, or upload candidates")
             return None
         changes = {key: given[key] for key in ("title", "candidates_per_system")}
         if self.file["reference"] not in {*systems, *(row.system for row in candidates)}:
             changes["reference"] = None
-        changes["items_per_participant"] = min(self.file["items_per_participant"], len(items))
+        each = self.file["items_per_participant"]
+        if each == len(self.items):  # It was all that there were, so it may grow with them.
+            each = max(each, USUAL_ITEMS)
+        changes["items_per_participant"] = min(each, len(items))
         if not (file := self.checked(self.file | changes | {"systems": systems})):
             return None
         if problem := inconsistency(draft := Draft(file, items, candidates)):
@@ -126,21 +140,28 @@ class ContentForm(PartForm):
     def _items(self, given: dict[str, Any], upload: Source | None) -> list[ItemRow]:
         if given["item_file"]:
             return read_items(uploaded(given["item_file"]), distinct=True)
-        if given["pasted"] and "pasted" in self.changed_data:
-            return read_items(Source("The list", given["pasted"].encode()), distinct=True)
-        if not (self.items or upload):
+        pasted = given["pasted"].replace("\r\n", "\n")
+        if pasted and pasted != self.initial.get("pasted"):
+            return read_items(Source("The list", pasted.encode()), distinct=True)
+        if upload and not self.items:
+            return items_in(upload)
+        if not self.items:
             raise UserError("paste some items, or upload a file")
-        return items_in(upload) if upload and not given["pasted"] else self.items
+        return self.items
 
     def _candidates(
         self, given: dict[str, Any], upload: Source | None, items: list[ItemRow]
     ) -> list[CandidateRow]:
-        if upload:
-            return read_candidates(upload, items, given["candidates_per_system"])
-        texts, counts = {item.text for item in items}, Counter[tuple[str, str]]()
-        kept = []
+        most = given["candidates_per_system"]
+        new = read_candidates(upload, items, most) if upload else []
+        texts, replaced = (
+            {fold(item.text): item.text for item in items},
+            {fold(r.system) for r in new},
+        )
+        kept, counts = [], Counter[tuple[str, str]]()
         for row in self.candidates if given.get("keep") else ():
             counts[row.item, row.system] += 1
-            if row.item in texts and counts[row.item, row.system] <= given["candidates_per_system"]:
-                kept.append(row)
-        return kept
+            is_wanted = fold(row.item) in texts and counts[row.item, row.system] <= most
+            if is_wanted and fold(row.system) not in replaced:
+                kept.append(row._replace(item=texts[fold(row.item)]))
+        return kept + new

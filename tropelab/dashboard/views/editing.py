@@ -19,7 +19,7 @@ from tropelab.jobs.dispatch import send
 from tropelab.modelruns.runs import start_runs
 from tropelab.survey.models import Study
 from tropelab.survey.packing import draft_of
-from tropelab.survey.studies import free_slug, save_draft
+from tropelab.survey.studies import editing, free_slug, save_draft
 from tropelab.survey.studyfile import Draft, StudyFile, inconsistency
 from tropelab.survey.wording import STARTING_CONSENT
 
@@ -60,7 +60,10 @@ def _editor(name: str) -> Callable[[Callable[..., PartForm]], View]:
             form = make_form(request, draft, draft.file.model_dump(mode="json"))
             try:
                 if changed := _changed(form, draft):
-                    save_draft(changed)
+                    with editing(study.id) as current:
+                        if draft_of(current) != draft:
+                            raise UserError("someone changed the study just now; save again")
+                        save_draft(changed)
                     messages.success(request, "Saved.")
                     return redirect("candidates" if name == "content" else name, study.slug)
             except UserError as error:

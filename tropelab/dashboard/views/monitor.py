@@ -26,7 +26,6 @@ def show(request: Request, study: Study) -> HttpResponse:
     commented = (
         study.visits.exclude(comment="").order_by("-number").values_list("number", "comment")
     )
-    items = study.items.filter(dropped="").order_by("coverage", "position")
     context = {
         "study": study,
         "recruiter": design.recruiter,
@@ -37,7 +36,8 @@ def show(request: Request, study: Study) -> HttpResponse:
         "minutes": minutes,
         "hourly": design.reward * 60 / minutes if design.reward and minutes else None,
         "most_left": max(now.left_at.values(), default=1),
-        "items": items.values_list("text", "coverage")[:MOST_ITEMS],
+        "items": now.raters[:MOST_ITEMS],
+        "most_raters": now.raters[-1][0],
         "comments": [(n, pseudonym(study, n), comment) for n, comment in commented[:10]],
         "events": study.events.order_by("-id")[:10],
     }

@@ -1,4 +1,5 @@
 import json
+import os
 import textwrap
 from contextlib import suppress
 from pathlib import Path
@@ -38,7 +39,7 @@ class Command(base.Command):
             from tropelab.analysis.report import report_files
 
             folder = out or Path("reports", str(data.study or options["ratings"].stem))
-            saved.append(_save(report_files(results), folder))
+            saved.append(_save(report_files(results), folder, options["ratings"]))
         if options["json"]:
             self.remark(*prose.cautions(results), *saved)
             self.say_json(results.as_json())
@@ -63,11 +64,18 @@ class Command(base.Command):
             self.say(textwrap.fill(paragraph, 100), "")
         self.say_table(prose.table(results), text_columns=2)
         self.say("", results.main.formula)
+        if results.data.empty:
+            self.say(f"Empty ratings, left out: {results.data.empty:,}.")
         self.say(*(textwrap.fill(remark, 100) for remark in prose.remarks(results.main)))
         self.say(*(f"{prose.title(name)}: {why}." for name, why in results.skipped.items()), "")
 
 
-def _save(files: dict[str, bytes], folder: Path) -> str:
+def _save(files: dict[str, bytes], folder: Path, source: Path | None = None) -> str:
+    """Replaces an earlier report, and nothing else."""
+    for path in (folder / name for name in files):
+        is_input = source and path.resolve() == source.resolve()
+        if is_input or (os.path.exists(path) and not (folder / "results.json").exists()):
+            raise UserError(f"the report would replace {path}; choose another folder with --out")
     with suppress(OSError, ValueError, LookupError, TypeError):
         # Figures of the report that this one replaces must not pass for its own.
         for name in json.loads((folder / "results.json").read_bytes())["figures"]:

@@ -22,7 +22,11 @@ class Command(base.Command):
         ratings.add_arguments(parser)
         add = parser.add_argument
         count: dict[str, Any] = {"type": base.positive, "metavar": "N"}
-        add("--difference", type=float, help="to detect, in rating points; default: 10")
+        add(
+            "--difference",
+            type=float,
+            help="to detect, in rating points; default: a tenth of the scale",
+        )
         add("--items", nargs="+", help="the grid's rows", **count)
         add("--participants", nargs="+", help="the grid's columns: usable ones", **count)
         add("--candidates", help="for each system; default: as in the pilot", **count)
@@ -43,6 +47,7 @@ class Command(base.Command):
         path = out or Path("power.svg")
         if (kind := path.suffix[1:].lower()) not in ("svg", "pdf", "png"):
             raise UserError("--out must end in .svg, .pdf or .png")
+        ratings.refuse_stray_options(options)
         pilot = STUDY_OF_2019
         if options["study"] or options["ratings"]:
             from tropelab.analysis.pilot import pilot_of

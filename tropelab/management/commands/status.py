@@ -22,7 +22,7 @@ class Command(base.StudyCommand):
             "Erased": now.erased,
             "Surplus": now.surplus,
             "Usable": f"{now.usable} of {study.participants}",
-            "Raters an item": "{} to {}".format(*now.coverage),
+            "Raters an item": f"{now.raters[0][0]} to {now.raters[-1][0]}" if now.raters else "-",
         }
         self.say_table([[name, str(value)] for name, value in rows.items()])
         self.say("", *advice(study, now))

@@ -17,7 +17,7 @@ from tropelab.tables.source import Source
 
 Lexicon = dict[str, float]
 
-HEADINGS = {"word": ["word", "words"], "concreteness": ["concreteness", "Conc.M"]}
+HEADINGS = {"word": ["word", "words", "adjectives"], "concreteness": ["concreteness", "Conc.M"]}
 # Listed as adjectives by lemminflect, but they name no property of a thing.
 FUNCTION_WORDS = """
     about after ago ahead alike alright apart away back backwards else enough even few first former
