@@ -61,4 +61,4 @@ def process(command: list, **options) -> tuple[float, float, str]:
 
 
 def side_by_side(what: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"  {what}: {ours:.3g} s; {peer}: {theirs:.3g} s; {theirs / ours:.1f}×")
+    print(f"  {what}: {ours:.3g} s; {peer}: {theirs:.3g} s; {theirs / ours:.2f}×")

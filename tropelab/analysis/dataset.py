@@ -64,16 +64,13 @@ def from_study(study: "Study", reference: str | None = None) -> Dataset:
     study.refresh_from_db()
     rows = rating_rows(study)
     header = list(next(rows))
-    # A part at a time, so that a million rows are never all Python objects at once.
-    parts = [
-        pd.DataFrame(part, columns=header) for part in iter(lambda: list(islice(rows, 10**5)), [])
-    ]
+    parts = []  # One at a time, so that a million rows are never all Python objects at once.
+    while part := list(islice(rows, 100_000)):
+        parts.append(pd.DataFrame(part, columns=header))
     if not parts:
         raise UserError(f"{study} has no ratings yet; to rehearse, run `tropelab simulate {study}`")
-    planned = study.design.reference
-    data = _dataset(
-        study.title, pd.concat(parts, ignore_index=True), reference or planned, Scale(), study
-    )
+    planned, table = study.design.reference, pd.concat(parts, ignore_index=True)
+    data = _dataset(study.title, table, reference or planned, Scale(), study)
     departures = [f"{e.at:%Y-%m-%d}: {e.text}" for e in study.events.filter(departs=True)]
     if data.reference != planned:
         departures.append(f"The reference is {data.reference}, where the plan said {planned}")
@@ -91,9 +88,8 @@ def _dataset(
     if "rating_id" not in table:
         table["rating_id"] = table.index + 1
     elif study is None:  # Joined files may use one ID for several ratings.
-        table["rating_id"] = (
-            table.groupby(["participant", "item", "rating_id"], sort=False).ngroup() + 1
-        )
+        ratings_told_apart = table.groupby(["participant", "item", "rating_id"], sort=False)
+        table["rating_id"] = ratings_told_apart.ngroup() + 1
     ratings = table.dropna(subset="rating")
     if ratings.empty:
         raise UserError(f"{title}: every rating is empty")

@@ -33,10 +33,8 @@ def pilot_of(data: Dataset) -> Pilot:
 
 def _doubt(ratings: pd.DataFrame, spread: Spread) -> float:
     """From the chi-square bound on the variance of the items' observed differences."""
-    cells, df = (
-        ratings.groupby(["item", "system"], observed=True).size(),
-        ratings["item"].nunique() - 1,
-    )
+    cells = ratings.groupby(["item", "system"], observed=True).size()
+    df = ratings["item"].nunique() - 1
     noise = 2 * spread.residual**2 * float((1 / cells).mean())
     bound = (spread.item**2 + noise) * df / chdtri(df, 0.9) - noise
     return math.sqrt(bound) / spread.item

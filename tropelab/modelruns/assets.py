@@ -32,7 +32,7 @@ def anchor(given: Mapping[str, object], folder: Path) -> dict[str, Any]:
     for key in ASSETS:
         if not (name := options[key]):
             continue
-        path = folder / Path(name).expanduser()
+        path = folder / os.path.expanduser(name)
         if os.path.exists(path):
             options[key] = str(path.resolve())
         elif is_file_name(key, name) and not settings.REDIS_URL and not _places(name):
@@ -44,11 +44,9 @@ def remote_options(given: Mapping[str, object]) -> dict[str, Any]:
     """Options from a browser. They may name a hub model or an asset, and never a path."""
     options = parse_options(given).model_dump(mode="json")
     for key in ASSETS:
-        name = options[key]
-        on_hub = (
-            key in HUB_ASSETS and name and HUB_NAME.fullmatch(name) and not is_file_name(key, name)
-        )
-        if name and not on_hub and name not in (path.name for path in asset_folder().iterdir()):
+        if not (name := options[key]) or (HUB_NAME.fullmatch(name) and not is_file_name(key, name)):
+            continue
+        if name not in (path.name for path in asset_folder().iterdir()):
             what = "neither a Hugging Face model nor" if key in HUB_ASSETS else "not"
             raise UserError(f"{quote(name)} is {what} in the asset folder")
     return options

@@ -35,7 +35,7 @@ def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False
     hashes = {system.id: file_hashes(system.options or {}) for system in systems}
     chunks = []
     with editing(study.id):
-        item_ids = list(study.items.values_list("id", flat=True))
+        item_ids = list(study.items.order_by("id").values_list("id", flat=True))
         chunks_of(study).exclude(state__in=Job.OPEN).delete()
         for system in study.systems.filter(id__in=hashes):
             run = _current_run(system, hashes[system.id], afresh)

@@ -21,14 +21,20 @@ def interpret_chunk(chunk: Chunk) -> None:
         raise UserError(f"the run needs Tropelab {run.code_version}; a worker has {code_version()}")
     system = run.system
     model = model_for(system.options or {}, run.file_hashes, system.provenance)
-    items = Item.objects.filter(id__in=chunk.item_ids)
-    rows = {id: ItemRow(*row) for id, *row in items.values_list("id", "text", "target", "source")}
+    # A range is far quicker to ask for than a list of hundreds of IDs.
+    wanted = set(chunk.item_ids)
+    near = Item.objects.filter(
+        study=system.study_id, id__range=(min(wanted), max(wanted))
+    ).order_by()
+    fields = near.values_list("id", "text", "target", "source")
+    rows = {id: ItemRow(*row) for id, *row in fields if id in wanted}
     found = interpret(model, list(rows.values()), system.study.design.candidates_per_system)
     readings = dict(zip(rows, found, strict=True))
     with editing(system.study_id):
         if chunk.finish():
             _record(run, model)
-            _store(system, {id: readings[id] for id in items.values_list("id", flat=True)})
+            remaining = readings.keys() & near.values_list("id", flat=True)
+            _store(system, {id: readings[id] for id in remaining})
 
 
 def _record(run: Run, model: Model) -> None:

@@ -34,11 +34,8 @@ def submit(visit: Visit, page: Page) -> bool:
 
     When this returns, the page is committed and `visit` is up to date.
     """
-    script, step, now = (
-        launched_script(visit.study_id),
-        Step(*visit.plan[visit.step]),
-        timezone.now(),
-    )
+    script, now = launched_script(visit.study_id), timezone.now()
+    step = Step(*visit.plan[visit.step])
     given = list(zip(step.sliders, page.values, strict=True))
     answers: dict = {column: text for column, text in page.answers.items() if column != COMMENT}
     if step.kind in (Kind.PRACTICE, Kind.CHECK):

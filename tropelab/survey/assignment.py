@@ -4,7 +4,7 @@ An item's coverage counts the visits that hold a place or have used one. Each ar
 least covered items, and a released place hands its items back. Whatever the order of arrivals and
 releases, coverage therefore differs by at most 1 once every place is used.
 
-Every function here but `arrive` and `refusal` expects its caller to hold the study's lock.
+`arrive` takes the study's lock. Whoever calls `settle`, `release` or `readmit` must hold it.
 """
 
 import secrets
@@ -66,14 +66,8 @@ def refusal(study: Study, arrival: Arrival | None) -> str:
             return "barred"
     if design.recruiter.keeps_quota:
         return ""
-    return (
-        "" if free_places(study) > 0 or free_places(study) + lapsed(study).count() > 0 else "full"
-    )
-
-
-def free_places(study: Study) -> int:
     left = min(study.participants - study.usable, study.max_completions - study.completions)
-    return left - study.held
+    return "" if left > study.held or left > study.held - lapsed(study).count() else "full"
 
 
 def _admit(study: Study, script: Script, arrival: Arrival, random: Random) -> Visit:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import itemgetter
 from statistics import median
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from tropelab.survey.assignment import lapsed, planned_items
@@ -95,10 +95,10 @@ def advice(study: Study, now: Standing) -> list[str]:
     return found
 
 
-def payees(study: Study) -> list[str]:
+def payees(study: Study) -> "QuerySet[Visit, str]":
     """Everyone who finished, excluded or not, in an order that says nothing about their answers."""
     column = "identity" if study.design.recruiter.parameters else "code"
-    return sorted(study.visits.exclude(finished_at=None).values_list(column, flat=True))
+    return study.visits.exclude(finished_at=None).order_by(column).values_list(column, flat=True)
 
 
 def payment_rows(study: Study) -> Iterator[Row]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from tropelab.tables.read import NoHeader, Table, read_table, top_rows, trim
+from tropelab.tables.header import NoHeader, top_rows
+from tropelab.tables.read import Table, read_table, trim
 from tropelab.tables.source import Source
 
 HAS_CELLS = re.compile(r"\t|[,;]\S")  # In prose, a space follows a comma.

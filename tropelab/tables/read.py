@@ -1,33 +1,27 @@
-"""Finds a table's header and gives its columns as text, numbers or truth values."""
+"""Reads a table's columns as text, numbers or truth values."""
 
 import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from tropelab.errors import UserError, listing, quote
-from tropelab.tables.source import Rows, Source
+from tropelab.errors import UserError, quote
+from tropelab.tables.header import find_header, heading_key
+from tropelab.tables.source import Source
 from tropelab.tables.write import unguard
 
 T = TypeVar("T")
 
-HEADER_WITHIN = 20
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none"}
 TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "pass", "passed"], True)
 TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "fail", "failed"], False)
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 SPACED_THOUSANDS = re.compile(r"(?<=\d)\s(?=\d{3}\b)")
-
-
-class NoHeader(UserError):
-    """No row near the top names all the required columns."""
 
 
 @dataclass(frozen=True)
@@ -136,11 +130,11 @@ def read_table(
     `aliases` gives the headings that may stand for a column.
     """
     headings = {name: (aliases or {}).get(name, [name]) for name in (*required, *optional)}
-    rows, header, places = _find_header(source, headings, required)
+    rows, header, places = find_header(source, headings, required)
     if others:
         rest = [place for place, cell in enumerate(header) if place not in places.values()]
         places |= {trim(header[place]): place for place in rest if trim(header[place])}
-    keys = [_key(cell) for cell in header]
+    keys = [heading_key(cell) for cell in header]
     for place in places.values():
         if keys.count(keys[place]) > 1:
             raise UserError(f"{source.name} has two columns named {quote(header[place])}")
@@ -165,48 +159,3 @@ def read_table(
     if not numbers:
         raise UserError(f"{source.name} has a header but no rows")
     return Table(source.name, numbers, columns)
-
-
-def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
-
-
-def top_rows(rows: Rows) -> Rows:
-    with suppress(UserError):  # With the wrong separator, quotation marks seem out of place.
-        yield from islice((row for row in rows if any(row[1])), HEADER_WITHIN)
-
-
-class _Header(NamedTuple):
-    """A row that may be the header. The best has the most of our columns, then the most cells."""
-
-    fit: tuple[bool, int, int, int]
-    reading: int
-    number: int
-    cells: list[str]
-    places: dict[str, int]
-
-
-def _find_header(
-    source: Source, headings: Mapping[str, Sequence[str]], required: Sequence[str]
-) -> tuple[Rows, list[str], dict[str, int]]:
-    found: list[_Header] = []
-    for reading, rows in enumerate(source.readings()):
-        for number, cells in top_rows(rows):
-            keys, places = [_key(cell) for cell in cells], {}
-            for name, spellings in headings.items():
-                if key := next((k for k in map(_key, spellings) if k and k in keys), None):
-                    places[name] = keys.index(key)
-            fit = (set(required) <= set(places), len(places), sum(map(bool, keys)), len(cells))
-            found.append(_Header(fit, reading, number, cells, places))
-    if not found:
-        raise UserError(f"{source.name} is empty, or its first row cannot be read")
-    best = max(found, key=lambda header: header.fit)
-    if missing := [headings[name][0] for name in required if name not in best.places]:
-        has = listing(best.cells, 12)
-        raise NoHeader(f"{source.name} has no column {listing(missing)}; it has {has}")
-    if source.is_workbook and len({header.reading for header in found if header.fit[0]}) > 1:
-        raise UserError(f"{source.name} has several sheets with these columns; keep only one")
-    for following in found[found.index(best) + 1 :][:1]:  # The title "Items" above "item".
-        best = following if following[:2] == best[:2] else best
-    below = (row for row in source.readings()[best.reading] if row[0] > best.number)
-    return below, best.cells, best.places

@@ -56,9 +56,12 @@ def write_xlsx(rows: Iterable[Row], file: IO[bytes]) -> None:
     def cell(value: object) -> object:
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-        text.data_type = "s"  # Otherwise openpyxl stores "=1+1" as a formula.
-        return text
+        text = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
+        if not text.startswith(("=", "#")):
+            return text or None
+        plain = WriteOnlyCell(sheet, text)
+        plain.data_type = "s"  # Otherwise "=1+1" is a formula, and "#N/A" an error.
+        return plain
 
     for number, row in enumerate(rows, 1):
         if number > MAX_SHEET_ROWS:

@@ -21,6 +21,7 @@ from tropelab.analysis.stats.structure import Structure, Term
 SINGULAR_BELOW = 1e-4  # A standard deviation as a share of the residual's, as in lme4.
 LARGEST_THETA = 1e3  # Beyond it the residual has all but vanished, and the numbers mean nothing.
 DEVIANCE_TOLERANCE = 1e-4
+GRADIENT_A_RATING = 1e-8
 STEP = 1e-5
 
 
@@ -70,11 +71,8 @@ def fit(
 def _model(ratings: pd.DataFrame, systems: list[str], structure: Structure) -> LMMOptimizer:
     # The package renames factor levels, and a user's names must not reach its formula parser.
     dummies = {f"s{k}": (ratings["system"] == s) * 1.0 for k, s in enumerate(systems) if k}
-    data, fixed, terms = (
-        pd.DataFrame({"rating": ratings["rating"], **dummies}),
-        " + ".join(dummies),
-        [],
-    )
+    data = pd.DataFrame({"rating": ratings["rating"], **dummies})
+    fixed, terms = " + ".join(dummies), []
     for k, term in enumerate(structure):
         columns = [term.group, "system"] if term.cells else [term.group]
         data[f"g{k}"] = ratings.groupby(columns, observed=True).ngroup()
@@ -105,7 +103,12 @@ class _Search:
             return self.model.optimize(method="COBYQA").theta
         # A Cholesky factor's signs are free. Leaving them so turns each boundary, where a
         # bounded search may stop short, into an ordinary point.
-        options = {"ftol": 1e-15, "gtol": 1e-6, "maxcor": 30, "maxfun": 1000}
+        options = {
+            "ftol": 1e-15,
+            "gtol": GRADIENT_A_RATING * self.model.matrices.n_obs,
+            "maxcor": 30,
+            "maxfun": 1000,
+        }
         return optimize.minimize(
             self.deviance, start, jac=True, method="L-BFGS-B", options=options
         ).x

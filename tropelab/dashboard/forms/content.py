@@ -154,10 +154,8 @@ class ContentForm(PartForm):
     ) -> list[CandidateRow]:
         most = given["candidates_per_system"]
         new = read_candidates(upload, items, most) if upload else []
-        texts, replaced = (
-            {fold(item.text): item.text for item in items},
-            {fold(r.system) for r in new},
-        )
+        texts = {fold(item.text): item.text for item in items}
+        replaced = {fold(row.system) for row in new}
         kept, counts = [], Counter[tuple[str, str]]()
         for row in self.candidates if given.get("keep") else ():
             counts[row.item, row.system] += 1

@@ -13,6 +13,7 @@ from tropelab.survey.links import study_link
 from tropelab.survey.models import Study
 
 PEOPLE_A_PAGE = 50
+PAYEES_A_PAGE = 1000  # As many as Prolific advises approving at once.
 MOST_ITEMS = 300
 STATUSES = (Study.Status.OPEN, Study.Status.PAUSED, Study.Status.CLOSED)
 
@@ -106,7 +107,8 @@ def payments(request: Request, study: Study) -> HttpResponse:
             context["synced"] = sync(study, token, id.strip())
         except UserError as error:
             context["problem"] = sentence(error)
-    context["ids"] = "\n".join(standing.payees(study))
+    page = Paginator(standing.payees(study), PAYEES_A_PAGE).get_page(request.GET.get("page"))
+    context |= {"page": page, "ids": "\n".join(page)}
     return render(request, "dashboard/payments.html", context)
 
 

@@ -18,6 +18,9 @@ logger = logging.getLogger(__name__)
 @cache
 def device() -> torch.device:
     """CUDA when there is one. Nothing calls this at import, so it cannot precede a fork."""
+    # Once it has freed a block this large, glibc keeps twice as much for reuse (mallopt(3)).
+    # Otherwise it gives each batch's memory back to the kernel, at a sixth of the running time.
+    torch.empty(30 * 2**20, dtype=torch.uint8, device="cpu")
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
