@@ -93,6 +93,7 @@ def distributions_figure(ratings: pd.DataFrame, systems: list[str], scale: Scale
         values = by_system.get_group(system)
         axes.stairs(np.histogram(values, edges)[0] / len(values), edges, fill=True, color=TEAL)
         axes.set_title(f"{label(system, 80 // across)}: {values.mean():.1f}", size=9)
+        axes.tick_params(labelbottom=True)
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     for axes in grid[len(systems) :]:
         axes.set_visible(False)

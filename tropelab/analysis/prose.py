@@ -80,7 +80,8 @@ def finding(results: Results) -> str:
             named = " and ".join(names) if len(names) <= 3 else f"{len(names)} systems"
             parts.append(f"{named} {'was' if len(names) == 1 else 'were'} rated {side}")
     if unclear := sum(not c.clear for c in compared):
-        parts.append(f"{unclear} of {len(compared)} showed no clear difference")
+        rest = f"the other {unclear} showed no" if parts else "no system showed a"
+        parts.append(f"{rest} clear difference".replace("other 1 ", "other one "))
     return (
         f"Compared with {results.data.reference}, {'; '.join(parts)} "
         f"(Holm-adjusted, at {ALPHA}), in {basis}."

@@ -65,7 +65,7 @@ def review_study(study: Study) -> Review:
     if len(review.shown) < design.items_per_participant:
         review.obstacles.append(
             f"items_per_participant is {design.items_per_participant}, "
-            f"but only {len(review.shown)} items can be shown"
+            f"but only {len(review.shown)} items can be shown; lower it, or add items"
         )
     if len(systems) < 2:
         review.warnings.append("there is only one system, so nothing can be compared")
