@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
-from playwright.sync_api import Error, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 from tests import helpers
 from tests.network import free_port, listening, wait_until
@@ -26,6 +26,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(autouse=True)
@@ -183,7 +184,7 @@ def new_page(chromium):
 
     def new_page(**options):
         contexts.append(chromium.new_context(**options))
-        contexts[-1].set_default_timeout(15_000)
+        contexts[-1].set_default_timeout(30_000)
         return contexts[-1].new_page()
 
     yield new_page

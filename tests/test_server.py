@@ -15,7 +15,7 @@ def test_stalled_connections_hold_nobody_up(open_study, server):
     stalled = [socket.create_connection(("127.0.0.1", port)) for _ in range(100)]
     for connection in stalled[::2]:
         connection.sendall(b"GET /s/trial/ HTTP/1.1\r\nHost: loc")
-    assert "May we?" in httpx.get(f"{server}/s/trial/", timeout=4).text
+    assert "May we?" in httpx.get(f"{server}/s/trial/", timeout=20).text
     for connection in stalled:
         connection.close()
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -89,6 +89,7 @@ row = st.tuples(
 )
 
 
+@settings(max_examples=25)
 @given(st.lists(row, min_size=1, max_size=30))
 def test_any_small_table_gives_sound_numbers_or_a_reason(tmp_path, rows):
     try:

@@ -27,8 +27,10 @@ def link(open_study, server):
 def begin(page, link):
     page.goto(link)
     press(page, "I agree")
+    page.wait_for_url("**/v/**")
     press(page, "Start")
     expect(page.get_by_text("Page 1 of")).to_be_visible()
+    page.wait_for_load_state()
     return page.get_by_role("slider").all()
 
 
@@ -127,10 +129,11 @@ def test_the_keyboard_alone_finishes_the_study(new_page, link):
 
 def test_the_study_works_without_javascript(new_page, link):
     begin(page := new_page(java_script_enabled=False), link)
-    for name in ("Next", "Finish"):
+    for name, then in (("Next", "Page 2 of"), ("Finish", "Your completion code")):
         for field in page.get_by_role("spinbutton").all():
             field.fill("42")
         press(page, name)
+        expect(page.get_by_text(then)).to_be_visible()
         page.reload()
     assert page.locator("#code").inner_text() == Visit.objects.get().code
     assert stored() == [42] * 8

@@ -1,6 +1,7 @@
 import html
 import logging
 import os
+import subprocess
 
 import pytest
 
@@ -191,6 +192,9 @@ def test_a_study_whose_participants_another_bars_cannot_be_deleted(open_study):
 
 @pytest.mark.skipif("DATABASE_URL" in os.environ, reason="it is about SQLite's files")
 def test_an_erased_id_is_gone_from_the_disk(transactional_db, open_study):
+    # In another process: closing the file in this one would drop its connection's locks.
+    search = ["grep", "-qa", "forget-me", *home.folder().glob("*.sqlite3*")]
     answer(join(open_study(PROLIFIC), "forget-me"))
+    assert subprocess.run(search).returncode == 0
     command("erase", "trial", "forget-me")
-    assert not any(b"forget-me" in path.read_bytes() for path in home.folder().glob("*.sqlite3*"))
+    assert subprocess.run(search).returncode == 1
