@@ -30,6 +30,8 @@ QUESTIONS = [
     (Question(STUDY_OF_2019.spread_with(1), 12, 1, comparisons=3), 60, 100),
     (Question(STUDY_OF_2019.spread, 10), 168, 14),
     (Question(Spread(8, 10, 25), 6), 30, 40),
+    (Question(STUDY_OF_2019.spread, 14), 60, 8),
+    (Question(Spread(2, 3, 30), 6), 16, 20),
 ]
 
 

@@ -4,9 +4,11 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from scipy.special import nctdtr, stdtrit
+import numpy as np
+from scipy.special import chdtri, nctdtr, stdtrit
 
 MOST_PARTICIPANTS = 100_000
+QUANTILES = (np.arange(24) + 0.5) / 24
 
 
 @dataclass(frozen=True)
@@ -65,15 +67,30 @@ class Question:
         rated = min(items, pages)
         noise = 2 * self.spread.residual**2 / (pages * self.candidates)
         by_item = self.spread.item**2 / rated + noise
-        by_person = self.spread.participant**2 / participants + noise
-        variance = by_item + by_person - noise
-        df = variance**2 / (by_item**2 / (rated - 1) + by_person**2 / (participants - 1))
-        df = max(df, min(rated, participants) - 1)
-        critical = stdtrit(df, 1 - self.alpha / self.comparisons / 2)
+        variance = by_item + self.spread.participant**2 / participants
+        # A person's mean also carries what other raters leave unknown about that person's items.
+        item_share = self.spread.item**2 / pages
+        floor = noise + item_share * noise / (noise + item_share * (pages / rated - 1))
+        by_person = self.spread.participant**2 / participants + floor
+        # The fit cannot put the variance between people below 0, which costs power when they
+        # are few. So the estimate is followed through its own distribution. One of its degrees
+        # of freedom goes to the correlation with the intercept, and is never cut off.
+        chance = chdtri(max(participants - 2, 1e-9), QUANTILES) / (participants - 1)
+        beyond_noise = np.maximum(by_person * chance - floor, 0)
+        # The same floor lifts the estimate for items, when they hardly differ.
+        item_chance = chdtri(max(rated - 2, 1e-9), QUANTILES) / (rated - 1)
+        lift = np.maximum(noise - by_item * item_chance, 0).mean()
+        estimated = by_item + lift + by_person / (participants - 1) + beyond_noise
+        item_doubt = by_item**2 / (rated - 1)
+        person_doubt = (beyond_noise > 0) * (by_person * chance) ** 2 / (participants - 1)
+        df = np.maximum(estimated**2 / (item_doubt + person_doubt), 1)
+        critical = stdtrit(df, 1 - self.alpha / self.comparisons / 2) * np.sqrt(
+            estimated / variance
+        )
         shift = abs(self.difference) / math.sqrt(variance)
         # Far out in a tail, nctdtr gives NaN for what is 0.
-        below, beyond = (nctdtr(df, shift, t) for t in (critical, -critical))
-        return 1 - (0 if math.isnan(below) else below) + (0 if math.isnan(beyond) else beyond)
+        below, beyond = (nctdtr(estimated**2 / item_doubt, shift, t) for t in (critical, -critical))
+        return float(np.mean(1 - np.nan_to_num(below) + np.nan_to_num(beyond)))
 
     def ceiling(self, items: int) -> float:
         """What no number of participants can exceed."""
