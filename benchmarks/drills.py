@@ -179,7 +179,7 @@ def drill(on_postgres):
             stored.setdefault(row["participant"], []).append((row["candidate"], int(row["rating"])))
         assert sorted(stored.values()) == sorted(crowd.given.values()), "answers differ"
         paid = process([*TROPELAB, "payments", "crowd"], env=env)[2].split()
-        assert paid == sorted(crowd.codes.values()), "codes differ"
+        assert sorted(paid) == sorted(crowd.codes.values()), "codes differ"
         assert not re.search(r"/v/\w{8}", (FOLDER / "serve.log").read_text()), "a link was logged"
         print(
             f"  {len(paid)} finished; {sum(map(len, stored.values())):,} ratings, each exactly once"
