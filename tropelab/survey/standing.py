@@ -98,7 +98,9 @@ def advice(study: Study, now: Standing) -> list[str]:
 def payees(study: Study) -> "QuerySet[Visit, str]":
     """Everyone who finished, excluded or not, in an order that says nothing about their answers."""
     column = "identity" if study.design.recruiter.parameters else "code"
-    return study.visits.exclude(finished_at=None).order_by("identity").values_list(column, flat=True)
+    return (
+        study.visits.exclude(finished_at=None).order_by("identity").values_list(column, flat=True)
+    )
 
 
 def payment_rows(study: Study) -> Iterator[Row]:
