@@ -8,11 +8,10 @@ import pandas as pd
 from scipy.special import chdtri
 
 from tropelab.analysis.dataset import Dataset
-from tropelab.analysis.stats.analyses import MAIN, analyze, included
+from tropelab.analysis.stats.analyses import MAIN, analyze, included, of_finishers
 from tropelab.analysis.stats.power import Pilot, Spread
 from tropelab.analysis.stats.structure import GROUPS
 from tropelab.errors import UserError
-from tropelab.tables.ratings import UNFINISHED
 
 
 def pilot_of(data: Dataset) -> Pilot:
@@ -24,7 +23,7 @@ def pilot_of(data: Dataset) -> Pilot:
     if candidates > 1 and "rank" in ratings:
         with suppress(UserError):
             best = _spread(ratings[ratings["rank"] == ratings["rank"].min()], data.reference)
-    finished = data.ratings[data.ratings["exclusion_reason"] != UNFINISHED]["participant"].nunique()
+    finished = of_finishers(data.ratings)["participant"].nunique()
     excluded = 1 - ratings["participant"].nunique() / finished
     source = f"SIMULATED ratings of {data.title}" if data.simulated else data.title
     span = data.scale.high - data.scale.low

@@ -11,9 +11,9 @@ from tropelab.survey.assignment import readmit, release
 from tropelab.survey.exports import pseudonym
 from tropelab.survey.models import Event, Study, Visit
 from tropelab.survey.studies import default_cap, locked
+from tropelab.survey.studyfile import MAX_COMPLETIONS, MAX_PARTICIPANTS
 
 BY_RESEARCHER = "by the researcher"
-MOST_PARTICIPANTS = 1_000_000
 
 
 @contextmanager
@@ -44,11 +44,11 @@ def enlarge(study: Study, participants: int, cap: int | None = None, by: str = "
     with launched(study) as study:
         grows = participants > study.participants
         cap = cap or max(study.max_completions, default_cap(participants) if grows else 0)
-        within_limits = participants <= MOST_PARTICIPANTS and cap <= 3 * MOST_PARTICIPANTS
+        within_limits = participants <= MAX_PARTICIPANTS and cap <= MAX_COMPLETIONS
         if not (study.participants <= participants <= cap and within_limits):
             raise UserError(
                 f"participants can only grow from {study.participants:,}, and not beyond the cap "
-                f"on completions or {MOST_PARTICIPANTS:,}"
+                f"on completions or {MAX_PARTICIPANTS:,}"
             )
         text = f"Enlarged from {study.participants} to {participants} participants"
         study.events.create(

@@ -19,6 +19,8 @@ from tropelab.tables.source import Source
 MAX_FILE_BYTES = 2**20
 MAX_ITEMS = 100_000
 MAX_NAME = 200
+MAX_PARTICIPANTS = 1_000_000
+MAX_COMPLETIONS = 3_000_000
 SIMULATED = "-simulated"
 
 
@@ -36,8 +38,8 @@ class StudyFile(Design):
     least_conventional: int | None = Field(None, ge=1)
     frequency_column: Text = "frequency"
     candidates: Text | None = None
-    participants: int = Field(60, ge=1, le=1_000_000)
-    max_completions: int | None = Field(None, ge=1, le=3_000_000)
+    participants: int = Field(60, ge=1, le=MAX_PARTICIPANTS)
+    max_completions: int | None = Field(None, ge=1, le=MAX_COMPLETIONS)
     systems: dict[Annotated[Text, Field(max_length=MAX_NAME)], dict[str, Any]] = {}
 
 

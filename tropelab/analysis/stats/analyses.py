@@ -79,6 +79,10 @@ def included(ratings: pd.DataFrame) -> pd.DataFrame:
     return ratings[ratings["exclusion_reason"] == ""]
 
 
+def of_finishers(ratings: pd.DataFrame) -> pd.DataFrame:
+    return ratings[ratings["exclusion_reason"] != UNFINISHED]
+
+
 def subsets(ratings: pd.DataFrame) -> Iterator[tuple[str, int | None, pd.DataFrame]]:
     """Each analysis's name, rank and ratings."""
     main = included(ratings)
@@ -86,7 +90,7 @@ def subsets(ratings: pd.DataFrame) -> Iterator[tuple[str, int | None, pd.DataFra
     if "rank" in main and 1 < main["rank"].nunique() <= MOST_RANKS:
         for rank in sorted(main["rank"].unique().tolist()):
             yield RANK_NAMES.get(rank, f"rank_{rank}"), rank, main[main["rank"] == rank]
-    finished = ratings[ratings["exclusion_reason"] != UNFINISHED]
+    finished = of_finishers(ratings)
     if len(finished) > len(main):
         yield EVERYONE, None, finished
 
