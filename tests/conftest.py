@@ -1,12 +1,15 @@
 import json
 import os
+import secrets
 import shutil
 import signal
 import subprocess
 from contextlib import suppress
 from functools import cache
+from urllib.parse import urlsplit
 
 import numpy as np
+import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import Error, expect, sync_playwright
@@ -127,6 +130,22 @@ def tiny_model(small_model, tmp_path_factory):
         return str(folder)
 
     return make
+
+
+@pytest.fixture
+def new_database():
+    """Makes empty PostgreSQL databases beside DATABASE_URL's."""
+    names, server = [], os.environ["DATABASE_URL"]
+    with psycopg.connect(server, autocommit=True) as connection:
+
+        def make():
+            names.append(f"test_tropelab_{secrets.token_hex(4)}")
+            connection.execute(f"CREATE DATABASE {names[-1]}")
+            return urlsplit(server)._replace(path=f"/{names[-1]}").geturl()
+
+        yield make
+        for name in names:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture

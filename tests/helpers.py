@@ -80,6 +80,12 @@ def run(*arguments, cwd=None, **env):
     )
 
 
+def succeed(*arguments, **env):
+    result = run(*arguments, **env)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
 def join(study, name="someone"):
     return arrive(study.id, Arrival(str(name)))
 

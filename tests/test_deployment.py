@@ -1,17 +1,14 @@
 import json
 import os
-import secrets
 import shutil
 import subprocess
 import sys
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import httpx
-import psycopg
 import pytest
 
-from tests.helpers import ROOT, environment, run, unavailable
+from tests.helpers import ROOT, environment, run, succeed, unavailable
 from tests.network import free_port, listening, wait_until
 
 needs_postgres = pytest.mark.skipif(
@@ -36,28 +33,6 @@ def compose_config(**env):
                 text=True,
             )
     return unavailable("Docker Compose is not installed")
-
-
-@pytest.fixture
-def new_database():
-    """Makes empty PostgreSQL databases beside DATABASE_URL's."""
-    names, server = [], os.environ["DATABASE_URL"]
-    with psycopg.connect(server, autocommit=True) as connection:
-
-        def make():
-            names.append(f"test_tropelab_{secrets.token_hex(4)}")
-            connection.execute(f"CREATE DATABASE {names[-1]}")
-            return urlsplit(server)._replace(path=f"/{names[-1]}").geturl()
-
-        yield make
-        for name in names:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-def succeed(*arguments, **env):
-    result = run(*arguments, **env)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def test_compose_publishes_only_the_web_and_has_no_default_secret():

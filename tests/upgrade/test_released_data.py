@@ -1,0 +1,81 @@
+"""A database that 0.1.0 wrote opens whole."""
+
+import csv
+import io
+import json
+import re
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.helpers import hidden_fields, succeed
+from tests.network import free_port, listening, wait_until
+
+TABLES = {"ratings": [], "participants": ["--participants"], "candidates": ["--candidates"]}
+
+
+def rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def assert_same_cells(now, before):
+    """A table may gain columns."""
+    assert len(rows(now)) == len(rows(before))
+    for new, old in zip(rows(now), rows(before), strict=True):
+        assert {column: new[column] for column in old} == old
+
+
+def estimates(analyses):
+    return {
+        (analysis["name"], key): analysis["contrasts"][0][key]
+        for analysis in analyses
+        for key in ("estimate", "se")
+    }
+
+
+@pytest.mark.parametrize("slug", ["open", "prolific", "draft"])
+def test_exports_estimates_and_payment_lists_stay_the_same(released, expected, slug):
+    before = expected["studies"][slug]
+    for table, flag in TABLES.items():
+        assert_same_cells(succeed("export", slug, *flag, **released), before[table])
+    assert succeed("payments", slug, **released) == before["payments"]
+    succeed("payments", slug, "--out", "paid.csv", **released)
+    assert_same_cells(Path("paid.csv").read_text("utf-8-sig"), before["payment_table"])
+    analyses = json.loads(succeed("analyze", slug, "--json", **released))["analyses"]
+    assert estimates(analyses) == pytest.approx(estimates(before["analyses"]), abs=1e-3)
+
+
+@pytest.fixture
+def browser(released, start):
+    start("serve", "--port", port := free_port(), "--workers", 1, **released)
+    wait_until(lambda: listening(port))
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", follow_redirects=True) as client:
+        yield client
+
+
+def test_a_half_finished_visit_can_be_finished_and_is_paid(released, expected, browser):
+    visit = expected["half_finished"]
+    page = browser.get(link := f"/s/open/v/{visit['token']}/")
+    assert hidden_fields(page)["step"] == str(visit["step"])
+    for _ in range(3):
+        page = browser.post(link, data=hidden_fields(page) | {f"r{k}": 20 * k for k in range(1, 5)})
+    assert visit["code"] in page.text
+    assert visit["code"] in succeed("payments", "open", **released).split()
+    last = rows(succeed("export", "open", "--participants", **released))[-1]
+    assert (last["pages"], last["exclusion_reason"]) == ("6", "")
+
+
+def log_in(browser, username, password):
+    form = hidden_fields(browser.get("/login/")) | {"username": username, "password": password}
+    return browser.post("/login/", data=form).text
+
+
+def test_accounts_and_reports_are_kept_and_waiting_work_is_done(expected, browser):
+    studies = log_in(browser, "colleague", "another made-up one")
+    assert re.findall(r'href="/studies/(\w+)/"', studies) == ["open"]
+    results = browser.get("/studies/open/results/").text
+    assert expected["finding"] in results
+    assert "Tropelab report" in browser.get(re.search(r'/reports/\d+/(?=")', results)[0]).text
+    log_in(browser, "owner", "a made-up password")
+    wait_until(lambda: "Read the report" in browser.get("/uploads/").text, 90)
