@@ -46,6 +46,40 @@ def piled(seed, items=109, participants=60, each=12, systems=2, shared=0.0, shar
     )
 
 
+def uneven(seed, spreads=(20, 20, 3, 3, 3, 3), items=109, participants=60, each=12):
+    """No system is better, but each varies between items with an SD of its own."""
+    dice = np.random.default_rng(seed)
+    person, item, system, rank = layout(dice, items, participants, each, len(spreads), 1)
+    quality = dice.normal(50, 10, (items, 1)) + dice.normal(0, spreads, (items, len(spreads)))
+    liking = dice.normal(0, 8, (participants, 1)) + dice.normal(0, 2, (participants, len(spreads)))
+    rating = quality[item, system] + liking[person, system] + dice.normal(0, 15, len(item))
+    return frame(person, item, system, rank, rating.round().clip(0, 100), np.arange(len(item)))
+
+
+def other_items(seed):
+    """Each system lacks a quarter of the items: the first the best rated, the second the worst."""
+    table = uneven(seed, (10, 10))
+    ease = np.random.default_rng([seed, 1]).normal(0, 12, 109)[table["item"].cat.codes]
+    is_lacking = np.where(table["system"] == "s0", ease > 8, ease < -8)
+    return table.assign(rating=table["rating"] + ease)[~is_lacking]
+
+
+def one_at_a_time(seed):
+    """As in WebNLG: a person sees one of an item's outputs, and not its rivals."""
+    table = uneven(seed, (20, 3), each=30)
+    shown = np.random.default_rng([seed, 1]).integers(2, size=len(table) // 2).repeat(2)
+    return table[table["system"].cat.codes == shown]
+
+
+def between_raters(seed, items=109, each=12):
+    """Twelve people who disagree a lot rate one system, and 48 who agree rate the other."""
+    table = uneven(seed, (3, 3) if items > 1 else (0, 0), items, each=each)
+    person = table["participant"].cat.codes
+    leniency = np.random.default_rng([seed, 1]).normal(0, 25, 60)[person] * (person < 12)
+    table = table.assign(rating=table["rating"] + leniency)
+    return table[(table["system"] == "s0") == (person < 12)]
+
+
 def gaussian(seed, spread, difference, items, participants, each=12, candidates=2):
     """Two systems under the mixed model itself, with the intercepts of the 2019 study."""
     dice = np.random.default_rng(seed)

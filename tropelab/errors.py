@@ -22,6 +22,10 @@ def listing(texts: Iterable[str], most: int = 8) -> str:
     return ", ".join(quoted[:most]) + more
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def problems(error: "ValidationError") -> list[tuple[tuple, str]]:
     """What pydantic found, each with the keys that lead to it."""
     plain = {"extra_forbidden": "this key is unknown", "missing": "this key is required"}

@@ -26,6 +26,25 @@ def simulated(systems=2, participants=24, items=20, each=10, ranks=2, effect=8, 
     return table.assign(rating=table["rating"].round().clip(0, 100).astype(int))
 
 
+def unequal_groups():
+    """One rating each: from eight people who disagree for b, and sixty who agree for a."""
+    ratings = [60 + 35 * (-1) ** n for n in range(8)] + [45 + 2 * (-1) ** n for n in range(60)]
+    table = pd.DataFrame({"rating": ratings, "system": ["b"] * 8 + ["a"] * 60, "item": "one"})
+    return table.reset_index(names="participant")
+
+
+def harsh_and_kind_raters():
+    """Twenty people rate b 10 below a. Twenty kind ones rate only b, twenty harsh ones only a."""
+    random = np.random.default_rng(0)
+    means = [{"a": 50, "b": 40}, {"b": 84}, {"a": 20}]
+    rows = [
+        (f"p{person}", f"item {person % 10}", system, round(random.normal(mean, 3)))
+        for person in range(60)
+        for system, mean in means[person // 20].items()
+    ]
+    return pd.DataFrame(rows, columns=["participant", "item", "system", "rating"])
+
+
 def save(table, folder):
     table.to_csv(folder / "ratings.csv", index=False)
     return folder / "ratings.csv"

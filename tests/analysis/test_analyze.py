@@ -2,7 +2,6 @@ import base64
 import json
 import re
 
-import pandas as pd
 import pytest
 
 from tests.analysis.ratings import save, simulated
@@ -70,15 +69,6 @@ def test_a_report_replaces_neither_its_input_nor_a_users_file(tmp_path):
     assert [path.read_text() for path in (tmp_path / "own").iterdir()] == ["mine"]
 
 
-def test_a_difference_that_rests_on_pooling_unequal_spreads_is_not_called_clear(tmp_path):
-    ratings = [60 + 35 * (-1) ** n for n in range(8)] + [45 + 2 * (-1) ** n for n in range(60)]
-    table = pd.DataFrame({"rating": ratings, "system": ["b"] * 8 + ["a"] * 60, "item": "one"})
-    path = save(table.reset_index(names="participant"), tmp_path)
-    (contrast,) = command_json("analyze", "--ratings", path)["analyses"][0]["contrasts"]
-    assert contrast["p"] < 0.01 < 0.2 < contrast["p_robust_holm"]
-    assert command("analyze", "--ratings", path).startswith("There is no clear difference")
-
-
 def test_a_system_without_ratings_is_named_and_a_small_scale_keeps_its_digits(tmp_path):
     table = simulated(systems=3, ranks=1)
     table["rating"] = table["rating"].mask(table["system"] == "sys2") / 100
@@ -86,3 +76,56 @@ def test_a_system_without_ratings_is_named_and_a_small_scale_keeps_its_digits(tm
     assert 'NOT COMPARED, for want of usable ratings: "sys2"' in out
     assert re.search(r"0\.\d\d+ points", out)
     assert "From 0 to 1." in (tmp_path / "out" / "codebook.csv").read_text()
+
+
+def test_a_scale_that_is_given_is_not_overridden(tmp_path):
+    table = simulated(ranks=1)
+    path = save(table.assign(rating=table["rating"] // 15), tmp_path)
+    command("analyze", "--ratings", path, "--scale", 0, 100, "--out", tmp_path / "out")
+    assert "From 0 to 100." in (tmp_path / "out" / "codebook.csv").read_text()
+
+
+def opposed():
+    wide = simulated(ranks=1, effect=20).rename(columns={"rating": "fluency"})
+    return wide.assign(adequacy=100 - wide["fluency"])
+
+
+def test_criteria_are_never_pooled(tmp_path):
+    def results(table, *options):
+        out = command_json("analyze", "--ratings", save(table, tmp_path), *options)
+        return {each["criterion"]: each["contrasts"][0]["estimate"] for each in out["analyses"]}
+
+    wide = opposed()
+    (alone,) = results(wide, "--column", "rating=fluency").values()
+    expected = pytest.approx({"fluency": alone, "adequacy": -alone})
+    assert alone > 15
+    assert results(wide, "--column", "rating=fluency", "--column", "rating=adequacy") == expected
+    stacked = wide.melt(list(wide)[:-2], var_name="criterion", value_name="rating")
+    assert results(stacked) == expected
+    said = command("analyze", "--ratings", "ratings.csv")
+    assert re.search(r"fluency: sys1 was rated \S+ points higher", said)
+    assert re.search(r"adequacy: sys1 was rated \S+ points lower", said)
+    with pytest.raises(UserError, match='has the criteria "fluency", "adequacy"; choose one'):
+        command("power", "--ratings", "ratings.csv")
+
+
+def test_a_criterion_without_ratings_is_named_and_the_others_go_on(tmp_path):
+    path = save(opposed().assign(adequacy=None), tmp_path)
+    said = command(
+        "analyze", "--ratings", path, "--column=rating=fluency", "--column=rating=adequacy"
+    )
+    assert "adequacy: NOT ANALYSED, as every rating is empty." in said
+    assert "fluency: sys1 was rated" in said
+
+
+def test_one_report_never_overwrites_a_different_one(tmp_path):
+    path = save(opposed(), tmp_path)
+    for criterion in ("fluency", "adequacy", "fluency"):
+        command("analyze", "--ratings", path, "--column", f"rating={criterion}")
+    found = {
+        summary.parent.name: json.loads(summary.read_text())["analyses"][0]["criterion"]
+        for summary in (tmp_path / "reports").glob("*/results.json")
+    }
+    assert found == {"ratings": "fluency", "ratings-2": "adequacy"}
+    with pytest.raises(UserError, match="would replace a different one"):
+        command("analyze", "--ratings", path, "--column=rating=adequacy", "--out=reports/ratings")

@@ -11,7 +11,7 @@ from scipy import stats
 
 from tests.analysis.ratings import save, simulated
 from tests.helpers import command, command_json
-from tropelab.analysis.stats import analyses
+from tropelab.analysis.stats import contrasts
 from tropelab.analysis.stats.fit import NotConverged
 from tropelab.errors import UserError
 
@@ -66,11 +66,21 @@ def test_one_rating_from_each_rater_of_one_item_is_a_two_sample_t_test(tmp_path)
     ("table", "reason"),
     [
         (simulated(systems=1), "only one system"),
+        (simulated().assign(rating=None), "every rating is empty"),
+        (simulated().assign(passed_check=False), 'no participant is left.*"failed a check"'),
+    ],
+)
+def test_ratings_with_nothing_to_compare_get_a_plain_reason(tmp_path, table, reason):
+    with pytest.raises(UserError, match=reason):
+        main(table, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("table", "reason"),
+    [
         (simulated().assign(rating=50), "all the same"),
         (simulated().assign(rating=lambda t: (t["system"] == "sys1") * 100), "all the same"),
-        (simulated().assign(rating=None), "every rating is empty"),
-        (simulated().assign(passed_check=False), "no participant"),
-        (between_raters(participants=2), "cannot be told from a difference between participants"),
+        (between_raters(participants=2, each=20), "sys0 has only 1 participant"),
         (
             simulated().assign(rating=lambda t: t["item"].str[5:].astype(int)),
             "explain them exactly",
@@ -78,9 +88,10 @@ def test_one_rating_from_each_rater_of_one_item_is_a_two_sample_t_test(tmp_path)
         (simulated(participants=1, items=1, each=1, ranks=1), "all the same"),
     ],
 )
-def test_ratings_that_can_show_nothing_get_a_plain_reason(tmp_path, table, reason):
-    with pytest.raises(UserError, match=reason):
-        main(table, tmp_path)
+def test_ratings_that_can_show_nothing_get_no_test_and_the_reason(tmp_path, table, reason):
+    (contrast,) = main(table, tmp_path)["contrasts"]
+    assert (contrast["p"], contrast["clear"]) == (None, False)
+    assert reason in contrast["untested"]
 
 
 row = st.tuples(
@@ -99,6 +110,9 @@ def test_any_small_table_gives_sound_numbers_or_a_reason(tmp_path, rows):
     except UserError:
         return
     for c in analysis["contrasts"]:
+        if c["untested"]:
+            assert (c["p"], c["clear"]) == (None, False)
+            continue
         assert c["ci_low"] < c["estimate"] < c["ci_high"]
         assert 0 <= c["p"] <= c["p_holm"] <= 1
         assert 1 <= c["df"] <= len(rows)
@@ -109,7 +123,7 @@ def test_any_small_table_gives_sound_numbers_or_a_reason(tmp_path, rows):
 def test_a_fit_that_does_not_converge_falls_back_and_says_so(
     tmp_path, monkeypatch, failures, has_slopes
 ):
-    table, fit, tried = simulated(ranks=2).drop(columns="rank"), analyses.fit, []
+    table, fit, tried = simulated(ranks=2).drop(columns="rank"), contrasts.fit, []
     planned = main(table, tmp_path)["contrasts"][0]
 
     def failing(*arguments):
@@ -118,7 +132,7 @@ def test_a_fit_that_does_not_converge_falls_back_and_says_so(
             raise NotConverged
         return fit(*arguments)
 
-    monkeypatch.setattr(analyses, "fit", failing)
+    monkeypatch.setattr(contrasts, "fit", failing)
     analysis = main(table, tmp_path)
     assert len(analysis["fallbacks"]) == failures
     assert ("(1 + system | item)" if has_slopes else "(1 | item:system)") in analysis["formula"]
@@ -134,5 +148,4 @@ def test_a_search_that_stops_short_is_not_called_converged(tmp_path, monkeypatch
     from tropelab.analysis.stats.fit import _Search
 
     monkeypatch.setattr(_Search, "optimum", lambda self, _: np.ones(self.model.n_theta))
-    with pytest.raises(UserError, match="no model on the ladder converged"):
-        main(simulated(), tmp_path)
+    assert "no model on the ladder" in main(simulated(), tmp_path)["contrasts"][0]["untested"]

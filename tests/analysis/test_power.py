@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from statsmodels.stats.power import TTestPower
 
 from tests.analysis.ratings import save, simulated
-from tests.helpers import SHARED, command, command_json, needs_shared
+from tests.helpers import SHARED, answer, command, command_json, join, needs_shared
 from tropelab.analysis.stats.power import STUDY_OF_2019, Question, Spread
 from tropelab.errors import UserError
+from tropelab.modelruns.loading import load_study
 
 
 def test_with_unlimited_participants_power_is_a_t_tests_over_items():
@@ -102,6 +103,40 @@ def test_a_small_pilot_says_so_and_the_difference_follows_its_scale(tmp_path):
     path = save(table.assign(rating=1 + table["rating"] / 25), tmp_path)
     out = command_json("power", "--ratings", path, "--scale", 1, 5)
     assert out["question"]["difference"] == pytest.approx(0.4)
-    assert "The pilot is small" in out["notes"][0]
+    assert "The pilot is small" in " ".join(out["notes"])
     with pytest.raises(UserError, match="need --ratings"):
         command("power", "--scale", 1, 7)
+
+
+def one_output_each(items, systems):
+    return [f"phrase {n},{system},by {system}" for n in range(items) for system in systems]
+
+
+def test_a_draft_is_planned_from_its_own_design(db, study_file):
+    outputs = one_output_each(100, "abc")
+    keys = {"participants": 30, "items_per_participant": 10, "reward": 2.5, "checks": []}
+    load_study(study_file(items=100, candidates=outputs, **keys))
+    command("simulate", "trial", "--participants", 4)  # Simulated ratings are no pilot.
+    out = command_json("power", "trial")
+    expected = Question(STUDY_OF_2019.spread_with(1), 10, 1, 10, comparisons=3).power(100, 30)
+    assert out["own"] == pytest.approx(
+        {"items": 100, "participants": 30, "recruited": 30, "cost": 75, "power": expected}
+    )
+    assert (out["source"], 0.4 < expected < 0.6) == ("the 2019 study", True)
+    assert command_json("power", "trial", "--comparisons", 1)["own"]["power"] > expected + 0.1
+
+
+def test_the_plan_follows_the_pair_with_the_fewest_items_in_common(db, study_file):
+    outputs = one_output_each(40, "ab") + one_output_each(10, "c")
+    load_study(study_file(items=40, candidates=outputs, items_per_participant=8))
+    out = command_json("power", "trial")
+    assert (out["own"]["items"], out["question"]["items_per_participant"]) == (10, 2)
+    assert out["excluded"] == pytest.approx(39 / 99)  # It has the 2019 study's check.
+
+
+def test_a_running_study_is_its_own_pilot(open_study):
+    study = open_study(participants=30, items=12, items_per_participant=6)
+    for n in range(12):
+        answer(join(study, n), passing=n >= 3)
+    out = command_json("power", "trial")
+    assert (out["source"], out["excluded"]) == ("A trial", 0.25)

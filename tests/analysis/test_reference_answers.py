@@ -9,12 +9,12 @@ from tests.helpers import SHARED, command_json, needs_shared
 pytestmark = needs_shared
 
 
-@pytest.mark.parametrize(("folder", "fits"), [("metaphor-study", 4), ("webnlg", 1)])
-def test_every_fit_matches_lmertest(folder, fits):
-    expected = json.loads((SHARED / folder / "expected.json").read_text())
-    analyses = command_json("analyze", "--ratings", SHARED / folder / "ratings.csv")["analyses"]
+def test_every_fit_of_the_2019_study_matches_lmertest():
+    expected = json.loads((SHARED / "metaphor-study" / "expected.json").read_text())
+    path = SHARED / "metaphor-study" / "ratings.csv"
+    analyses = command_json("analyze", "--ratings", path)["analyses"]
     assert [analysis["name"] for analysis in analyses] == list(expected)[1:]
-    assert len(analyses) == fits
+    assert len(analyses) == 4
     for analysis in analyses:
         theirs = expected[analysis["name"]]
         for key in ("formula", "participants", "items", "singular"):
@@ -28,3 +28,15 @@ def test_every_fit_matches_lmertest(folder, fits):
             assert contrast["se"] == pytest.approx(row["se"], rel=1e-4)
             assert contrast["df"] == pytest.approx(row["df"], rel=1e-3)
             assert contrast["p"] == pytest.approx(row["p"], rel=1e-2)
+
+
+def test_webnlgs_pairs_agree_with_lmertests_model_of_all_17_systems():
+    expected = json.loads((SHARED / "webnlg" / "expected.json").read_text())["combined"]
+    (analysis,) = command_json("analyze", "--ratings", SHARED / "webnlg" / "ratings.csv")[
+        "analyses"
+    ]
+    assert (analysis["ratings"], analysis["items"]) == (expected["rows"], expected["items"])
+    assert [contrast["untested"] for contrast in analysis["contrasts"]] == [None] * 136
+    ours = {contrast["system"]: contrast["estimate"] for contrast in analysis["contrasts"][:16]}
+    for row in expected["fixed"][1:]:
+        assert abs(ours[row["term"].removeprefix("system")] - row["estimate"]) < row["se"]

@@ -6,9 +6,8 @@ from itertools import combinations
 
 import pandas as pd
 import pytest
-import statsmodels.formula.api as smf
 
-from tests.analysis.ratings import save, simulated
+from tests.analysis.ratings import harsh_and_kind_raters, save, simulated, unequal_groups
 from tests.helpers import accessibility_problems, answer, command, command_json, join, unavailable
 
 
@@ -34,8 +33,30 @@ def with_failures(table):
         simulated(systems=3, ranks=1, participants=30),
         simulated(systems=6, ranks=1).sample(frac=0.6, random_state=0),
         simulated(participants=1, items=1, each=1, ranks=9).drop(columns="rank"),
+        harsh_and_kind_raters(),
+        unequal_groups(),
+        simulated(ranks=1).query("(participant < 'p16') == (system == 'sys1')"),
+        pd.concat(
+            [
+                simulated(ranks=1)
+                .assign(criterion="=fluency")
+                .query("item > 'item 12' or system == 'sys0'"),
+                simulated(ranks=1, systems=3, seed=1)
+                .assign(criterion="adequacy")
+                .query("item == 'item 1' or system != 'sys2'"),
+            ]
+        ),
     ],
-    ids=["two systems", "three", "six, unbalanced", "no random effects"],
+    ids=[
+        "two systems",
+        "three",
+        "six, unbalanced",
+        "no random effects",
+        "two optima",
+        "unequal groups",
+        "between raters",
+        "criteria, other items and no test",
+    ],
 )
 def test_the_r_script_reproduces_every_number_with_lmertest(tmp_path, table):
     has_it = ["Rscript", "-e", 'stopifnot(nzchar(system.file(package = "lmerTest")))']
@@ -52,7 +73,8 @@ def test_the_r_script_reproduces_every_number_with_lmertest(tmp_path, table):
         "p": 1e-2,
         "p_holm": 1e-2,
     }.items():
-        assert ours[column].tolist() == pytest.approx(theirs[column].tolist(), rel=tolerance)
+        reported, refitted = (pd.to_numeric(each[column]).tolist() for each in (ours, theirs))
+        assert reported == pytest.approx(refitted, rel=tolerance, nan_ok=True)
 
 
 def test_every_pair_is_compared_and_the_reference_changes_no_p(tmp_path):
@@ -68,20 +90,6 @@ def test_every_pair_is_compared_and_the_reference_changes_no_p(tmp_path):
     ]
     assert set(found[0]) == set(map(frozenset, combinations(["sys0", "sys1", "sys2"], 2)))
     assert found[0] == pytest.approx(found[1], rel=1e-3)
-
-
-def test_the_cross_check_equals_statsmodels_two_way_clustering(tmp_path):
-    table = simulated().sample(frac=0.8, random_state=1)
-    robust = command_json("analyze", "--ratings", save(table, tmp_path))["analyses"][0][
-        "contrasts"
-    ][0]["robust"]
-    groups = table[["item", "participant"]].apply(lambda column: pd.factorize(column)[0]).to_numpy()
-    expected = smf.ols("rating ~ system", table).fit(
-        cov_type="cluster", cov_kwds={"groups": groups}, use_t=True
-    )
-    assert [robust["estimate"], robust["se"], robust["p"]] == pytest.approx(
-        [expected.params.iloc[1], expected.bse.iloc[1], expected.pvalues.iloc[1]]
-    )
 
 
 def test_reliability_is_krippendorffs_alpha_and_counts_a_shared_rating_once(tmp_path):
@@ -113,17 +121,10 @@ def test_the_files_beside_a_report(tmp_path):
     assert again["p"] == pytest.approx(stored["p"], rel=1e-4)
 
 
-def test_a_new_report_leaves_no_figure_of_the_old_one(tmp_path):
-    report(simulated(systems=3, ranks=1), tmp_path)
-    (tmp_path / "out" / "figures" / "mine.svg").touch()
-    names = {path.name for path in (report(simulated(), tmp_path) / "figures").iterdir()}
-    assert ("items-2-page-1.svg" in names, "mine.svg" in names) == (False, True)
-
-
 def test_simulated_ratings_are_marked_in_every_file(open_study, tmp_path, new_page):
     open_study(participants=8)
     command("simulate", "trial")
-    command("analyze", "trial", "--out", tmp_path / "out")
+    command("analyze", "trial-simulated", "--out", tmp_path / "out")
     for path in (tmp_path / "out").rglob("*.*"):
         assert path.suffix == ".pdf" or "simulated" in path.read_text().lower(), path.name
     (page := new_page()).goto((tmp_path / "out" / "report.html").as_uri())
@@ -151,3 +152,18 @@ def test_a_study_still_collecting_and_departures_from_its_plan_are_marked(open_s
         for part in ("STILL COLLECTING", "Excluded p0002: Odd comment", "fixed at launch")
     )
     assert "3 of 6 items" in (tmp_path / "methods.txt").read_text()
+
+
+def test_the_participants_add_up_after_erasures(open_study, tmp_path):
+    study = open_study(participants=9)
+    for n in range(6):
+        answer(join(study, n), passing=n > 0)
+    answer(join(study, "left late"), pages=3)
+    join(study, "left at once")
+    for who in ("p0001", "p0002"):
+        command("erase", "trial", who)
+    command("analyze", "trial", "--out", tmp_path / "out")
+    methods = (tmp_path / "out" / "methods.txt").read_text()
+    assert "We recruited 8 participants" in methods
+    assert "left out were 2 (did not finish), 2 (erased on request)." in methods
+    assert "by 4 participants" in methods

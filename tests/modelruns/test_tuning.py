@@ -13,7 +13,7 @@ from tropelab.modelruns.interpreters.against_ratings import tune
 from tropelab.modelruns.interpreters.base import Words
 from tropelab.modelruns.interpreters.integral import listener
 from tropelab.modelruns.interpreters.metaphor import Metaphor
-from tropelab.tables.items import read_items
+from tropelab.tables.items import item_table, items_of
 from tropelab.tables.source import Source
 
 ITEMS = [api.ItemRow(f"n{k} is a n{k + 20}") for k in range(12)]
@@ -111,7 +111,7 @@ def test_the_commands_print_their_tables(toy, tmp_path):
 
 
 def test_the_shipped_metaphors_are_84_distinct_readable_ones():
-    items = read_items(Source.open(NOMINAL_METAPHORS), distinct=True)
+    items = items_of(item_table(Source.open(NOMINAL_METAPHORS)))
     assert len({Metaphor.read(item.text).source for item in items}) >= 84
 
 

@@ -6,6 +6,8 @@ from tropelab.modelruns.loading import load_study
 from tropelab.survey.design import FIERY_TEMPER
 from tropelab.survey.launch import launch, review_study
 from tropelab.survey.models import Study
+from tropelab.survey.packing import draft_of
+from tropelab.survey.studies import save_draft
 
 pytestmark = pytest.mark.django_db
 
@@ -51,6 +53,27 @@ def test_the_best_ranks_are_kept_whatever_the_order_of_the_rows(study_file, tmp_
         ("x", "1", "null"),
         ("x", "2", "NA"),
     ]
+
+
+def test_tables_may_have_other_headings_and_another_encoding(study_file, tmp_path, caplog):
+    columns = 'columns = { item = "mr", system = "team", candidate = "ref" }'
+    path = study_file(columns, items=["a b"], encoding="windows-1251")
+    (tmp_path / "words.csv").write_text("mr,team,ref,bleu\na b,x,злой,1\n", "cp1251")
+    load_study(path)
+    assert [row["candidate"] for row in exported("trial", "--candidates")] == ["злой"]
+    assert 'words.csv: Columns not used: "bleu".' in caplog.messages
+    with pytest.raises(UserError, match=r"words\.csv, row 2: this is not utf-8 text"):
+        command("load_study", path, "--encoding", "utf-8")
+
+
+def test_an_item_with_an_empty_output_is_left_out_and_named(study_file, caplog):
+    rows = ["a b,x,one", "a b,y,", "c d,x,two", "c d,y,", "c d,y,three"]
+    study = load_study(study_file(items=["a b", "c d"], candidates=rows, items_per_participant=1))
+    assert 'output is empty: "a b"' in caplog.text
+    assert "Left out 1 empty candidate" in caplog.text
+    save_draft(draft_of(study))  # As any edit in the dashboard does.
+    left_out = launch(study).left_out
+    assert {item.text: why for item, why in left_out.items()} == {"a b": "y: its output is empty"}
 
 
 def test_loading_again_updates_the_draft(study_file):

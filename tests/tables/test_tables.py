@@ -1,17 +1,21 @@
+import gzip
 import io
+import json
+import zipfile
 from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.helpers import run
 from tropelab.errors import UserError
-from tropelab.tables.items import ItemRow, read_items
-from tropelab.tables.ratings import Scale, read_ratings
-from tropelab.tables.read import read_table, trim
+from tropelab.tables.header import Wanted
+from tropelab.tables.ratings import Layout, read_ratings
+from tropelab.tables.read import read_table
 from tropelab.tables.source import Source
+from tropelab.tables.text import trim
 from tropelab.tables.write import csv_chunks, write_table
 
 CLEAN = (
@@ -25,13 +29,21 @@ EXPECTED = {
     "item": ["café noir", "NA", "none"],
     "system": ["null", "null", "other"],
     "rating": [0, 12.5, None],
+    "criterion": ["", "", ""],
     "exclusion_reason": ["", "failed a check", "failed a check"],
 }
 
 
-def ratings(data, name="ratings.csv", headings=None):
+def ratings(data, name="ratings.csv", encoding=None, **layout):
     data = data.encode() if isinstance(data, str) else data
-    return read_ratings(Source(name, data), Scale(), headings or {})
+    return read_ratings(Source(name, data, encoding), Layout(**layout))[0]
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
 
 
 def workbook(*sheets):
@@ -52,13 +64,23 @@ SHEET = [
     [7, "NA", "null", 12.5, False],
     [7.0, "none", "other", None, 0],
 ]
+RECORDS = [
+    {
+        "participant": "007",
+        "item": "café noir",
+        "system": "null",
+        "rating": 0,
+        "passed_check": True,
+    },
+    {"participant": 7, "system": "null", "item": "NA", "rating": 12.5, "passed_check": False},
+    {"participant": 7, "item": "none", "system": "other", "passed_check": 0, "more": {"a": [1]}},
+]
 SAVED = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace("12.5", "12,5"),
     "quoted decimal comma": CLEAN.replace("12.5", '"12,5"'),
     "tabs": CLEAN.replace(",", "\t"),
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
-    "Windows-1252": CLEAN.encode("cp1252"),
     "decomposed accents": CLEAN.replace("é", "e\u0301"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "letter case": CLEAN.replace("rating,passed_check", "RATING,Passed Check"),
@@ -72,6 +94,19 @@ SAVED = {
     "yes and 0": CLEAN.replace("true", "Yes").replace("false", "0"),
     "NA for no rating": CLEAN.replace(",,false", ",NA,FALSE"),
     "xlsx": workbook([["Notes"]], SHEET),
+    "zipped": zipped({"job/r.csv": CLEAN, "__MACOSX/job/._r.csv": "\0", "job/": ""}),
+    "zipped xlsx": zipped({"r.xlsx": workbook(SHEET)}),
+    "gzipped": gzip.compress(CLEAN.encode()),
+    "JSON": json.dumps(RECORDS, indent=2),
+    "JSON Lines": "\n\n".join(map(json.dumps, RECORDS)),
+    "a column twice": "\n".join(f"{row},{row.split(',')[0]}" for row in CLEAN.splitlines()),
+    "three headers": CLEAN.replace(
+        "check\n", 'check\nWho,What,Which,How good?,OK?\n"{""ImportId"":""a""}",b,c,d,e\n'
+    ),
+    "rows that are no ratings": CLEAN + '7,,,"{""Q0"":""fine""}",\n7,NA,NA,NA,NA\n',
+    "every cell quoted, with tabs": "".join(
+        '"' + row.replace(",", '"\t"') + '"\n' for row in CLEAN.splitlines()
+    ),
 }
 
 
@@ -100,39 +135,68 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
         (CLEAN.partition("\n")[0], "no rows"),
         ("", "is empty"),
         (workbook(SHEET, SHEET), "several sheets"),
-        (workbook(SHEET)[:300], "not a readable xlsx"),
+        (workbook(SHEET)[:300], "damaged"),
+        (CLEAN.encode("cp1252"), "row 2: this is not UTF-8 text. Save the file as UTF-8, or name"),
+        (CLEAN.encode().replace(b"none", b"caf\xc3"), "row 4: this is not UTF-8"),
+        (CLEAN.encode("utf-16-le").replace(b"\xe9", b"e"), "NUL bytes"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), 'holds "a.csv", "b.csv"; give one table'),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged"),
+        (json.dumps(RECORDS)[:-1], "line 1: this is not valid JSON"),
+        (json.dumps([*RECORDS, 5]), "row 4: this is not a record"),
+        (json.dumps(RECORDS).replace("none", r"\ud800"), "row 3: it holds a NUL or half"),
+        (json.dumps(RECORDS).replace("more", "item"), 'two values for "item"'),
+        ('[{"a": ' + "[" * 100_000, "nested too deeply"),
+        ("id,seg1_a,seg1_b\nr1,5,6\n", "one row for each rating"),
+        (
+            CLEAN.replace("café", '"café').replace("none", 'none"'),
+            "row 2: a quotation mark joins 3",
+        ),
     ],
-    ids=lambda value: value[:30] if isinstance(value, str) and "\n" not in value else "",
+    ids=lambda value: value[:30] if isinstance(value, str) and len(value) < 80 else "",
 )
 def test_a_bad_file_is_named_by_row_and_column(data, message):
     with pytest.raises(UserError, match=message):
         ratings(data)
 
 
-def test_other_headings_can_be_mapped():
-    data = CLEAN.replace("participant", "WorkerId")
-    assert ratings(data, headings={"participant": "workerid"}) == EXPECTED
+def test_another_encoding_is_read_when_it_is_named():
+    russian = CLEAN.replace("café noir", "ледяной взгляд")
+    assert ratings(russian.encode("cp1251"), encoding="windows-1251") == ratings(russian)
+    assert ratings(CLEAN.encode("utf-8-sig"), encoding="windows-1251") == EXPECTED
+    for name in ("klingon", "hex"):
+        with pytest.raises(UserError, match="there is no encoding"):
+            ratings(CLEAN, encoding=name)
+
+
+def test_an_archive_that_unpacks_beyond_the_limit_is_refused():
+    with pytest.raises(UserError, match=r"unpacked, ratings\.csv is larger than the limit"):
+        ratings(gzip.compress(b"\n" * 2**24) * 600)
+
+
+def texts(data):
+    table = read_table(Source("outputs.txt", data.encode()), Wanted(["candidate"]))
+    return table.columns["candidate"]
 
 
 @pytest.mark.parametrize(
-    ("name", "data"),
-    [
-        ("list.txt", b"fiery temper\n\n  life, a river \n"),
-        ("list.txt", b"Metaphors\nfiery temper\nlife, a river"),
-        ("list.csv", b'fiery temper\n"life, a river"\n'),
-        ("table.csv", b"item\nfiery temper\nlife, a river\n"),
-        ("table.csv", b'id,Item\n1,fiery temper\n2,"life, a river"\n'),
-        ("list.xlsx", workbook([["fiery temper"], [], ["life, a river"]])),
-    ],
-    ids=range(6),
+    "written",
+    [['"Come in," said the cook.', '"Go."'], ['"Hello."', "Hi."], ['"We sail.', 'A 5" nail']],
 )
-def test_items_come_as_a_table_or_a_plain_list(name, data):
-    assert read_items(Source(name, data)) == [ItemRow("fiery temper"), ItemRow("life, a river")]
+def test_between_tabs_a_quotation_mark_that_quotes_no_cell_is_text(written):
+    assert texts("item\tcandidate\n" + "".join(f"s1\t{text}\n" for text in written)) == written
 
 
-def test_a_table_without_an_item_column_is_not_taken_for_a_list():
-    with pytest.raises(UserError, match='no column "item"'):
-        read_items(Source("items.csv", b"stimulus,target\nfiery temper,temper\n"))
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "    if x:\n        return f(a,b)",
+        "def f():\n\treturn 1\n\treturn 2",
+        "Rain,\nwind, snow; hail",
+    ],
+)
+def test_a_text_of_several_lines_keeps_its_lines_and_indentation(separator, text):
+    assert texts(f'item{separator}candidate\ns1{separator}"{text}"\n') == [text]
 
 
 cells = st.text("ab =+-@'\",;\t\n0é汉😀", min_size=1).map(trim).filter(bool)
@@ -141,7 +205,11 @@ cells = st.text("ab =+-@'\",;\t\n0é汉😀", min_size=1).map(trim).filter(bool)
 @given(st.lists(st.tuples(cells, cells), min_size=1, max_size=4), st.sampled_from(["csv", "xlsx"]))
 def test_what_is_written_reads_back_the_same(tmp_path, rows, kind):
     write_table([("first", "second"), *rows], tmp_path / f"table.{kind}")
-    table = read_table(Source.open(tmp_path / f"table.{kind}"), ["first", "second"])
+    try:
+        table = read_table(Source.open(tmp_path / f"table.{kind}"), Wanted(["first", "second"]))
+    except UserError as error:
+        assume("look like rows" not in str(error))  # As "a,b\nc,d" does, even to a person.
+        raise
     assert list(zip(*table.columns.values(), strict=True)) == rows
 
 
@@ -155,6 +223,18 @@ def test_a_formula_stays_text_and_excel_is_told_the_encoding(tmp_path):
     assert (cell.value, cell.data_type) == ("=1+1", "s")
 
 
+def test_a_workbook_keeps_every_character_or_is_refused(tmp_path):
+    odd = ["a\uffffb\ufffe", "bell\x07", "_x0041_", "x" * 32_767]
+    write_table([["text"], *([text] for text in odd)], tmp_path / "t.xlsx")
+    read = read_table(Source.open(tmp_path / "t.xlsx"), Wanted(["text"])).columns["text"]
+    assert read == odd
+    with pytest.raises(
+        UserError, match=r"row 2 has a text longer than the 32,767 .* export as CSV"
+    ):
+        write_table([["text"], ["😀" * 16_384]], tmp_path / "long.xlsx")
+    assert [path.name for path in tmp_path.iterdir()] == ["t.xlsx"]
+
+
 def test_accents_chinese_and_emoji_survive_under_a_c_locale(transactional_db, study_file):
     text, ascii_only = "café 汉字 😀", {"LC_ALL": "C", "PYTHONCOERCECLOCALE": 0, "PYTHONUTF8": 0}
     path = study_file(items=[text], items_per_participant=1, title=text)
@@ -162,18 +242,6 @@ def test_accents_chinese_and_emoji_survive_under_a_c_locale(transactional_db, st
         assert run(*arguments, **ascii_only).returncode == 0
     assert f",{text}," in run("export", "trial", **ascii_only).stdout
     assert text in Path("trial.html").read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("title", ["Metaphors", "Items,,", "Metaphors,\n\nby the lab"])
-def test_a_title_that_looks_like_a_heading_is_not_the_header(title):
-    table = Source("items.csv", f"{title}\nitem,target,source\nhot air,air,hot\n".encode())
-    assert read_items(table) == [ItemRow("hot air", "air", "hot")]
-    assert read_items(Source("items.csv", b"Items\nitem\nhot air")) == [ItemRow("hot air")]
-
-
-def test_a_text_file_with_columns_is_not_taken_for_a_list():
-    with pytest.raises(UserError, match='no column "item"'):
-        read_items(Source("items.txt", b"fiery temper\t12\nhot air\t3\n"))
 
 
 def test_an_empty_column_of_reasons_does_not_cancel_the_check():

@@ -79,3 +79,9 @@ def test_accounts_and_reports_are_kept_and_waiting_work_is_done(expected, browse
     assert "Tropelab report" in browser.get(re.search(r'/reports/\d+/(?=")', results)[0]).text
     log_in(browser, "owner", "a made-up password")
     wait_until(lambda: "Read the report" in browser.get("/uploads/").text, 90)
+
+
+def test_the_file_that_a_failed_analysis_kept_is_gone(released):
+    script = "print([bytes(r.upload) for r in Report.objects.filter(state='failed')])"
+    succeed("status", "open", **released)
+    assert succeed("shell", "-v0", "-c", script, **released).strip() == "[b'']"

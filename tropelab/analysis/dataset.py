@@ -1,20 +1,22 @@
 """Ratings to analyse, from a stored study or a file, with what is known about their origin."""
 
 import hashlib
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from tropelab.errors import UserError
-from tropelab.tables.ratings import Scale, choose_reference, read_ratings
+from tropelab.analysis.stats.analyses import included
+from tropelab.errors import UserError, listing
+from tropelab.tables.ratings import Layout, choose_reference, read_ratings
+from tropelab.tables.scale import Scale, apparent_scale
 from tropelab.tables.source import Source
 
 if TYPE_CHECKING:
     from tropelab.survey.models import Study
+
+MOST_CRITERIA = 50
 
 
 @dataclass(frozen=True)
@@ -25,17 +27,46 @@ class Dataset:
     reference: str
     why_reference: str
     simulated: bool
-    scale: Scale
+    given_scale: Scale | None
     study: "Study | None" = None
     file_hash: str = ""
     collecting: bool = False
     departures: list[str] = field(default_factory=list)  # From the plan that launch froze.
+    notes: list[str] = field(default_factory=list)  # From reading the file.
+    subject: str = ""  # Equal for two reports only if one is a later version of the other.
+
+    @property
+    def scale(self) -> Scale:
+        return self.given_scale or apparent_scale(self.ratings["rating"].unique())
+
+    @property
+    def systems(self) -> list[str]:
+        """Also those whose every rating is empty."""
+        return list(self.ratings["system"].cat.categories)
+
+    def by_criterion(self) -> dict[str, "Dataset"]:
+        names = self.ratings["criterion"]
+        if len(names.cat.categories) == 1:
+            return {names.cat.categories[0]: self}
+        return {
+            name: replace(self, ratings=self.ratings[names == name])
+            for name in names.cat.categories
+        }
+
+    def single(self) -> "Dataset":
+        """For work that takes one criterion."""
+        if len(names := self.ratings["criterion"].cat.categories) > 1:
+            raise UserError(
+                f"{self.title} has the criteria {listing(names)}; "
+                "choose one with --where or --column"
+            )
+        return self
 
     def means(self) -> dict[str, dict[str, float]]:
         """By item and candidate: the mean rating of the participants who are not excluded."""
         if "candidate" not in self.ratings:
             raise UserError(f'{self.title} has no column "candidate", to say what was rated')
-        kept = self.ratings[self.ratings["exclusion_reason"] == ""].drop_duplicates("rating_id")
+        kept = included(self.ratings).drop_duplicates("rating_id")
         means = kept.groupby(["item", "candidate"], observed=True)["rating"].mean().reset_index()
         by_item: dict[str, dict[str, float]] = {}
         for item, candidate, mean in means[means["candidate"] != ""].itertuples(index=False):
@@ -44,18 +75,18 @@ class Dataset:
 
 
 def from_file(
-    source: Source,
-    reference: str | None = None,
-    scale: Scale | None = None,
-    headings: Mapping[str, str] | None = None,
+    source: Source, reference: str | None = None, layout: Layout | None = None
 ) -> Dataset:
-    scale = scale or Scale()
-    table = pd.DataFrame(read_ratings(source, scale, headings or {}))
-    given = table["rating"].astype(float)
-    if scale == Scale() and 0 < given.max() <= 10 and given.min() < given.max():
-        scale = Scale(math.floor(given.min()), math.ceil(given.max()))  # Plainly not our sliders.
-    data = _dataset(source.name, table, reference, scale)
-    return replace(data, file_hash=hashlib.sha256(source.data).hexdigest())
+    layout = layout or Layout()
+    columns, notes = read_ratings(source, layout)
+    data = _dataset(source.name, pd.DataFrame(columns), reference, layout.scale)
+    file_hash = hashlib.sha256(source.data).hexdigest()
+    subject = _digest(file_hash, source.encoding, layout, data.reference)
+    return replace(data, file_hash=file_hash, notes=notes, subject=subject)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def from_study(study: "Study", reference: str | None = None) -> Dataset:
@@ -69,26 +100,38 @@ def from_study(study: "Study", reference: str | None = None) -> Dataset:
         parts.append(pd.DataFrame(part, columns=header))
     if not parts:
         raise UserError(f"{study} has no ratings yet; to rehearse, run `tropelab simulate {study}`")
-    planned, table = study.design.reference, pd.concat(parts, ignore_index=True)
+    planned, table = (
+        study.design.reference,
+        pd.concat(parts, ignore_index=True).assign(criterion=""),
+    )
     data = _dataset(study.title, table, reference or planned, Scale(), study)
     departures = [f"{e.at:%Y-%m-%d}: {e.text}" for e in study.events.filter(departs=True)]
     if data.reference != planned:
         departures.append(f"The reference is {data.reference}, where the plan said {planned}")
-    return replace(data, collecting=study.is_collecting, departures=departures)
+    subject = _digest(study.slug, study.created_at.timestamp(), data.reference)
+    return replace(data, collecting=study.is_collecting, departures=departures, subject=subject)
 
 
 def _dataset(
-    title: str, table: pd.DataFrame, named: str | None, scale: Scale, study: "Study | None" = None
+    title: str,
+    table: pd.DataFrame,
+    named: str | None,
+    scale: Scale | None,
+    study: "Study | None" = None,
 ) -> Dataset:
-    if "exclusion_reason" not in table:
-        table["exclusion_reason"] = ""
+    criteria = table["criterion"].unique()
+    if len(criteria) > MOST_CRITERIA:
+        raise UserError(f"{title} has {len(criteria):,} criteria, and the limit is {MOST_CRITERIA}")
+    table["criterion"] = pd.Categorical(table["criterion"], criteria)  # In the file's order.
     table["rating"] = table["rating"].astype(float)
     texts = {"participant", "item", "system", "candidate", "exclusion_reason"} & set(table)
     table = table.astype(dict.fromkeys(texts, "category"))
     if "rating_id" not in table:
         table["rating_id"] = table.index + 1
     elif study is None:  # Joined files may use one ID for several ratings.
-        ratings_told_apart = table.groupby(["participant", "item", "rating_id"], sort=False)
+        ratings_told_apart = table.groupby(
+            ["participant", "item", "criterion", "rating_id"], sort=False
+        )
         table["rating_id"] = ratings_told_apart.ngroup() + 1
     ratings = table.dropna(subset="rating")
     if ratings.empty:

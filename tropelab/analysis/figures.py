@@ -8,21 +8,21 @@ from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import blended_transform_factory
 from scipy.special import ndtri
 
-from tropelab.analysis.stats.analyses import Contrast
+from tropelab.analysis.stats.contrasts import Numbers
 from tropelab.charts import INK, RUST, SOFT, TEAL, label, styled
-from tropelab.tables.ratings import Scale
+from tropelab.tables.scale import Scale
 
 WIDTH = 8.2  # Inches.
 ROW = 0.165
 
 
 @styled()
-def estimates_figure(rows: list[tuple[str, Contrast]], reference: str) -> Figure:
+def estimates_figure(rows: list[tuple[str, Numbers]], reference: str) -> Figure:
     figure = Figure((WIDTH, 0.9 + 0.28 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    for place, (_, contrast) in enumerate(rows):
-        axes.plot([contrast.ci_low, contrast.ci_high], [place, place], color=TEAL, linewidth=1.6)
-        axes.plot(contrast.estimate, place, "o", color=TEAL)
+    for place, (_, numbers) in enumerate(rows):
+        axes.plot([numbers.ci_low, numbers.ci_high], [place, place], color=TEAL, linewidth=1.6)
+        axes.plot(numbers.estimate, place, "o", color=TEAL)
     axes.axvline(0, color=SOFT, linewidth=0.8)
     axes.set_yticks(range(len(rows)), [label(name, 48) for name, _ in rows], color=INK)
     axes.set(

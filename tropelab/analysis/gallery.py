@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from tropelab.analysis import figures, prose
-from tropelab.analysis.results import Results
+from tropelab.analysis.results import Criterion
 from tropelab.analysis.stats.analyses import included
-from tropelab.analysis.stats.structure import MOST_SYSTEMS_WITH_SLOPES
+from tropelab.analysis.stats.contrasts import Contrast
 
+MOST_SYSTEMS_BY_ITEM = 4  # More get one grid, in place of a chart for each.
 ITEMS_A_PAGE = 55
 MOST_ITEMS = 3 * ITEMS_A_PAGE
 
@@ -34,50 +36,64 @@ def item_means(ratings: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index()
 
 
-def pictures(results: Results, by_item: pd.DataFrame) -> Iterator[Picture]:
-    data, ratings = results.data, included(results.data.ratings)
-    systems = [data.reference, *(c.system for c in prose.with_reference(results.main, data))]
-    if len(systems) == 2:
-        rows = [(prose.title(a.name), a.contrasts[0]) for a in results.analyses]
+def pictures(criterion: Criterion, by_item: pd.DataFrame) -> Iterator[Picture]:
+    data, main = criterion.data, criterion.main
+    ratings, scale = included(data.ratings), data.scale
+    contrasts = sorted(main.with_reference, key=lambda c: -c.numbers.estimate)
+    if len(main.systems) == 2:
+        caption = ""
+        rows = [(prose.title(a.name), c.numbers) for a in criterion.analyses for c in a.tested]
     else:
-        contrasts = sorted(prose.with_reference(results.main, data), key=lambda c: -c.estimate)
-        rows = [(contrast.system, contrast) for contrast in contrasts]
-    caption = "The intervals are not adjusted for the number of comparisons." * (len(systems) > 2)
-    yield Picture("estimates", "estimates", caption, figures.estimates_figure(rows, data.reference))
+        caption = "The intervals are not adjusted for the number of comparisons."
+        rows = [(contrast.system, contrast.numbers) for contrast in contrasts]
+    if rows:
+        figure = figures.estimates_figure(rows, data.reference)
+        yield Picture("estimates", "estimates", caption, figure)
 
-    means = by_item.pivot(index="item", columns="system", values="mean")
-    if len(systems) > MOST_SYSTEMS_WITH_SLOPES:
-        ordered = means.loc[_best_first(means.mean(axis=1)), _best_first(means.mean())]
+    if len(main.systems) > MOST_SYSTEMS_BY_ITEM:
+        means = by_item.pivot(index="item", columns="system", values="mean")
+        estimates = {data.reference: 0} | {c.system: c.numbers.estimate for c in contrasts}
+        systems = sorted(main.systems, key=lambda system: -estimates.get(system, -np.inf))
+        figure = figures.grid_figure(means.loc[_best_first(means.mean(axis=1)), systems])
         caption = "White cells have no rating. items.csv has the numbers and each system's words."
-        yield Picture("by_item", "items", caption, figures.grid_figure(ordered))
+        yield Picture("by_item", "items", caption, figure)
     else:
-        for number, system in enumerate(systems[1:], 1):
-            yield from _item_pages(by_item, means, system, data.reference, number)
+        for contrast in main.with_reference:
+            if contrast.common_items:
+                yield from _item_pages(by_item, contrast, main.systems.index(contrast.system))
 
-    ends = ratings["rating"].isin([data.scale.low, data.scale.high]).mean()
+    ends = ratings["rating"].isin([scale.low, scale.high]).mean()
     caption = f"Each system's ratings and their mean. {ends:.0%} lie at an end of the scale."
-    figure = figures.distributions_figure(ratings, systems, data.scale)
+    if not all(c.is_side_by_side and c.items == c.all_items for c in contrasts) or main.untested:
+        caption += " These means allow for neither who rated a system nor on which items."
+    figure = figures.distributions_figure(ratings, main.systems, scale)
     yield Picture("distributions", "distributions", caption, figure)
-    caption = (
-        "Ratings on a bounded scale seldom leave normal residuals. The test compares means over "
-        "many items and people, and holds its level in simulations with such ratings."
-    )
-    figure = figures.residuals_figure(results.main.model.residuals)
-    yield Picture("diagnostics", "residuals", caption, figure)
+    if contrasts:
+        caption = (
+            "Of the comparisons with the reference. Ratings on a bounded scale seldom leave normal "
+            "residuals. The test compares means over many items and people, and holds its level "
+            "in simulations with such ratings."
+        )
+        figure = figures.residuals_figure(np.concatenate([c.residuals for c in contrasts]))
+        yield Picture("diagnostics", "residuals", caption, figure)
 
 
 def _best_first(values: pd.Series) -> pd.Index:
     return values.dropna().sort_values(ascending=False, kind="stable").index
 
 
-def _item_pages(
-    by_item: pd.DataFrame, means: pd.DataFrame, system: str, reference: str, number: int
-) -> Iterator[Picture]:
-    shown = (differences := means[system] - means[reference])[_best_first(differences)]
+def _item_pages(by_item: pd.DataFrame, contrast: Contrast, number: int) -> Iterator[Picture]:
+    system, reference = contrast.system, contrast.reference
+    shown = contrast.by_item.loc[_best_first(contrast.by_item)]
     caption = (
         f"{system} has the higher mean rating on {(shown > 0).sum():,} of {len(shown):,} items. "
         f"A bar to the right favours it, and one to the left favours {reference}."
     )
+    if not contrast.is_side_by_side:
+        caption += (
+            " Not everyone rated both, so each rater's leniency is taken out, as in the model; "
+            "items.csv has the plain means."
+        )
     if len(shown) > MOST_ITEMS:
         shown = shown.iloc[[k * (len(shown) - 1) // (MOST_ITEMS - 1) for k in range(MOST_ITEMS)]]
         caption += f" {MOST_ITEMS} are shown, evenly spaced through the order; items.csv has all."

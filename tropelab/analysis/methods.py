@@ -1,67 +1,107 @@
 """Where the ratings came from: the methods paragraph, the flow of participants, the provenance."""
 
+from collections import Counter
 from importlib.metadata import version
 
 from tropelab.analysis.dataset import Dataset
-from tropelab.analysis.results import Results
+from tropelab.analysis.findings import not_tested
+from tropelab.analysis.results import Criterion, Results
 from tropelab.analysis.stats.analyses import included
-from tropelab.errors import listing
+from tropelab.errors import counted, listing
 from tropelab.tables.ratings import UNFINISHED
+
+ERASED = "erased on request"
+
+
+def _reasons(data: Dataset) -> list[str]:
+    """Each participant's reason for being left out, which is empty if they are not."""
+    return data.ratings.drop_duplicates("participant")["exclusion_reason"].tolist()
+
+
+def _left_out(data: Dataset) -> Counter[str]:
+    """With those analysed, they add up to all who consented, or to all in a file."""
+    reasons = _reasons(data)
+    counts = Counter(reason for reason in reasons if reason)
+    if study := data.study:
+        stored = study.visits.filter(number__lte=study.arrivals).count()
+        # Someone who left before their first item has no rating.
+        counts[UNFINISHED] += stored - len(reasons)
+        counts[ERASED] = study.arrivals - stored
+    return +counts
 
 
 def flow(data: Dataset) -> list[list[str]]:
-    people = data.ratings.drop_duplicates("participant")["exclusion_reason"].astype(str)
-    reasons = people[people != ""].value_counts().to_dict()
-    rows = [("Gave ratings", len(people))]
-    surplus = []
-    if study := data.study:
-        erased = study.arrivals - study.visits.count()
-        rows = [("Consented", study.arrivals), *[("Erased on request", erased)] * bool(erased)]
-        reasons[UNFINISHED] = study.arrivals - erased - int((people != UNFINISHED).sum())
-        if count := study.visits.filter(surplus=True).count():
-            surplus = [("Of those, finished when their place was gone", count)]
-    rows += [(f"Left out: {reason}", count) for reason, count in reasons.items() if count]
-    rows += [("In the main analysis", int((people == "").sum())), *surplus]
+    left_out, analysed = _left_out(data), _reasons(data).count("")
+    rows = [("Consented" if data.study else "Gave ratings", analysed + left_out.total())]
+    rows += [(f"Left out: {reason}", count) for reason, count in left_out.most_common()]
+    rows.append(("In the main analysis", analysed))
+    if data.study and analysed > data.study.participants:
+        rows.append(("Of those, beyond the number wanted", analysed - data.study.participants))
     return [["Participants", "Number"], *([name, f"{count:,}"] for name, count in rows)]
 
 
 def paragraph(results: Results) -> str:
-    data, main = results.data, results.main
-    ratings = included(data.ratings)
-    systems = sorted(ratings["system"].unique())
-    raters = ratings.groupby("item", observed=True)["participant"].nunique()
-    span = " to ".join(map(str, sorted({raters.min(), raters.max()})))
-    left_out = [
-        f"{n} ({name.removeprefix('Left out: ')})" for name, n in flow(data) if "Left out" in name
-    ]
-    sentences = ["These ratings are SIMULATED; no person gave them."] * data.simulated
+    data, sentences = results.data, []
+    if data.simulated:
+        sentences.append("These ratings are SIMULATED; no person gave them.")
     if data.study:
         sentences += _procedure(data)
-    if left_out:
+    if left_out := [f"{n:,} ({reason})" for reason, n in _left_out(data).most_common()]:
         sentences.append(f"The numbers of participants left out were {', '.join(left_out)}.")
-    sentences += [
-        f"We analysed {main.ratings:,} ratings of {len(systems)} systems "
-        f"({listing(systems, 6)}) by {main.participants:,} participants on {main.items:,} items, "
-        f"with {span} raters an item.",
-        f"We fitted the linear mixed-effects model {main.formula} by REML, with {data.reference} "
-        "as the reference, and tested differences with Satterthwaite degrees of freedom.",
-    ]
-    if len(systems) > 2:
-        pairs = len(main.contrasts)
-        sentences.append(f"P-values were adjusted over all {pairs} pairs by Holm's method.")
-    if main.contrasts[0].p_robust_holm is not None:
-        sentences.append("A difference counted as clear only if a cluster-robust test agreed.")
-    if ratings["rating_id"].duplicated().any():
+    for criterion in results.criteria:
+        sentences += _analysis(criterion)
+    if len(results.criteria) > 1:
+        sentences.append("P-values were not adjusted for the number of criteria.")
+    if included(data.ratings)["rating_id"].duplicated().any():
         sentences.append(
             "A candidate that several systems proposed was rated once and counted for each."
         )
-    sentences += [*main.fallbacks, *["The fit was singular."] * main.singular]
     sentences += [f"Departure from the plan: {departure}." for departure in data.departures]
-    sentences += ["Data collection had not ended."] * data.collecting
+    if data.collecting:
+        sentences.append("Data collection had not ended.")
     sentences.append(
         f"The software was Tropelab {version('tropelab')} with mixedlm {version('mixedlm')}."
     )
     return " ".join(sentences)
+
+
+def _analysis(criterion: Criterion) -> list[str]:
+    main, tested = criterion.main, criterion.main.tested
+    raters = (
+        included(criterion.data.ratings).groupby("item", observed=True)["participant"].nunique()
+    )
+    span = " to ".join(map(str, sorted({raters.min(), raters.max()})))
+    span += " rater" if span == "1" else " raters"
+    opening = f"For {criterion.name}, we" if criterion.name else "We"
+    sentences = [
+        f"{opening} analysed {counted(main.ratings, 'rating')} of {len(main.systems)} systems "
+        f"({listing(sorted(main.systems), 6)}) by {counted(main.participants, 'participant')} on "
+        f"{counted(main.items, 'item')}, with {span} an item."
+    ]
+    if tested:
+        scope = "each pair of systems" if len(main.pairs) > 1 else "the two systems"
+        sentences.append(
+            f"We compared {scope} with the linear mixed-effects model "
+            f"{' or '.join(main.formulas)}, fitted by REML to their ratings, with "
+            "Satterthwaite degrees of freedom."
+        )
+    if any(0 < c.common_items < c.all_items for c in tested):
+        sentences.append("A comparison used only the items that both of its systems had.")
+    if any(not c.common_items for c in tested):
+        sentences.append("Systems with no item in common were compared on their own items.")
+    if len(tested) > 1:
+        sentences.append(f"P-values were adjusted over {len(tested)} pairs by Holm's method.")
+    if len(main.untested) == 1:
+        sentences.append(not_tested(main.untested[0]))
+    elif main.untested:
+        sentences.append(f"The ratings of {len(main.untested)} pairs did not allow a test.")
+    sentences += dict.fromkeys(step for c in tested for step in c.model.fallbacks)
+    singular = sum(c.model.singular for c in tested)
+    if singular and len(tested) == 1:
+        sentences.append("The fit was singular.")
+    elif singular:
+        sentences.append(f"Singular fits numbered {singular} of {len(tested)}.")
+    return sentences
 
 
 def _procedure(data: Dataset) -> list[str]:

@@ -2,7 +2,7 @@ import io
 import zipfile
 
 from django.conf import settings
-from django.db import models
+from django.db import models, transaction
 
 from tropelab.jobs.models import Job
 from tropelab.survey.models import Study
@@ -27,6 +27,20 @@ class Report(Job):
 
     def __str__(self) -> str:
         return f"report {self.id}"
+
+    def finish(self) -> bool:
+        self._forget_upload()
+        return super().finish()
+
+    @transaction.atomic
+    def fail(self, error: str) -> bool:
+        self._forget_upload()
+        return super().fail(error)
+
+    def _forget_upload(self) -> None:
+        """The file may hold workers' IDs, and so may the conditions on its rows."""
+        kept = {key: value for key, value in self.reading.items() if key == "name"}
+        Report.objects.filter(id=self.id).update(upload=b"", reading=kept)
 
     def files(self, *names: str) -> dict[str, bytes]:
         with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:

@@ -1,21 +1,23 @@
 """What a pilot study's ratings say about the spread to plan for."""
 
 import math
+from collections import defaultdict
 from contextlib import suppress
+from dataclasses import astuple
+from statistics import fmean
 
-import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
 from tropelab.analysis.dataset import Dataset
-from tropelab.analysis.stats.analyses import MAIN, analyze, included, of_finishers
+from tropelab.analysis.stats.analyses import analyze, included, of_finishers
+from tropelab.analysis.stats.pairs import GROUPS
 from tropelab.analysis.stats.power import Pilot, Spread
-from tropelab.analysis.stats.structure import GROUPS
 from tropelab.errors import UserError
 
 
 def pilot_of(data: Dataset) -> Pilot:
-    ratings = included(data.ratings)
+    ratings = included(data.single().ratings)
     spread = _spread(ratings, data.reference)
     pages = ratings.groupby([*GROUPS, "system"], observed=True).size()
     candidates = round(pages.median())
@@ -27,7 +29,10 @@ def pilot_of(data: Dataset) -> Pilot:
     excluded = 1 - ratings["participant"].nunique() / finished
     source = f"SIMULATED ratings of {data.title}" if data.simulated else data.title
     span = data.scale.high - data.scale.low
-    return Pilot(source, candidates, spread, best, excluded, span, _doubt(ratings, spread))
+    each = round(ratings.groupby("participant", observed=True)["item"].nunique().median())
+    comparisons = math.comb(ratings["system"].nunique(), 2)
+    doubt = _doubt(ratings, spread)
+    return Pilot(source, candidates, spread, best, excluded, span, doubt, each, comparisons)
 
 
 def _doubt(ratings: pd.DataFrame, spread: Spread) -> float:
@@ -40,17 +45,17 @@ def _doubt(ratings: pd.DataFrame, spread: Spread) -> float:
 
 
 def _spread(ratings: pd.DataFrame, reference: str) -> Spread:
-    model = analyze(MAIN, ratings, reference).model
-    variances = {}
-    for term, covariance in model.random.items():
-        if term.slopes:
-            variances[term.group] = float(np.diag(covariance)[1:].mean())
-        elif term.cells:
-            variances[term.group] = 2 * float(covariance[0, 0])
+    """From the mean variances of the comparisons with the reference."""
+    variances = defaultdict(list)
+    for contrast in analyze(ratings, reference).with_reference:
+        for group, term, sd, _ in map(astuple, contrast.model.variance_components):
+            if group.endswith(":system"):
+                variances[group.removesuffix(":system")].append(2 * sd**2)
+            elif group == "residual" or term == contrast.label:
+                variances[group].append(sd**2)
     if lacking := [group for group in GROUPS if group not in variances]:
         raise UserError(
             f"this pilot cannot show how the difference varies between {lacking[0]}s; that takes "
             f"several {lacking[0]}s, each with several ratings of each system"
         )
-    item, participant = (max(math.sqrt(variances[group]), 1e-9) for group in GROUPS)
-    return Spread(item, participant, float(model.residual_sd))
+    return Spread(*(max(math.sqrt(fmean(variances[g])), 1e-9) for g in (*GROUPS, "residual")))

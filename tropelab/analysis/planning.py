@@ -2,15 +2,33 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from tropelab.analysis.stats.power import Pilot, Question, Spread
-from tropelab.errors import UserError
+from tropelab.errors import UserError, counted
 
 ITEMS = (20, 40, 60, 100, 150, 250)
 PARTICIPANTS = (20, 40, 60, 100, 150, 250)
 SOME_DOUBT = 1.1
 REWARD = 1.2  # Six minutes at 12 an hour.
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """What is fixed about the study to be planned."""
+
+    candidates: float  # For each system and item.
+    items_per_participant: float
+    comparisons: int
+    excluded: float  # The share of those who finish.
+    reward: float | None = None
+    size: tuple[int, int] | None = None  # Its items and usable participants, if it has them yet.
+    why_excluded: str = ""  # Where that share comes from.
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def like(cls, pilot: Pilot) -> "Blueprint":
+        return cls(pilot.candidates, pilot.items_per_participant, pilot.comparisons, pilot.excluded)
 
 
 @dataclass(frozen=True)
@@ -27,6 +45,7 @@ class Design:
     participants: int
     recruited: int  # With those who will be excluded, and paid all the same.
     cost: float
+    power: float
 
 
 @dataclass(frozen=True)
@@ -39,6 +58,7 @@ class Plan:
     participants: list[int]
     rows: list[Row]
     smallest: Design | None
+    own: Design | None  # The study as it stands.
     notes: list[str]
 
     @property
@@ -71,27 +91,34 @@ class Plan:
             )
         return found + self.notes
 
-
-def cost_of(items: int, participants: int, excluded: float, reward: float) -> Design:
-    recruited = math.ceil(participants / (1 - excluded) - 1e-9)
-    return Design(items, participants, recruited, recruited * reward)
+    def assumptions(self) -> str:
+        asked = self.question
+        candidates = f"{asked.candidates:g} candidate{'' if asked.candidates == 1 else 's'}"
+        return (
+            f"The plan assumes {candidates} from each system, "
+            f"{asked.items_per_participant:.3g} items for each participant, "
+            f"{counted(asked.comparisons, 'comparison')}, and ratings that vary as in "
+            f"{self.source}."
+        )
 
 
 def plan(
     pilot: Pilot,
+    blueprint: Blueprint,
     difference: float | None = None,
-    items: Sequence[int] = ITEMS,
-    participants: Sequence[int] = PARTICIPANTS,
-    candidates: int | None = None,
-    items_per_participant: int = 12,
-    comparisons: int = 1,
+    items: Sequence[int] | None = None,
+    participants: Sequence[int] | None = None,
     target: float = 0.8,
-    excluded: float | None = None,
-    reward: float = REWARD,
 ) -> Plan:
-    candidates = candidates or pilot.candidates
+    """By default the grid has the usual sizes and the study's own."""
+    size = blueprint.size or (ITEMS[0], PARTICIPANTS[0])
+    items, participants = (
+        items or (size[0], *ITEMS),
+        participants or (max(size[1], 2), *PARTICIPANTS),
+    )
     difference = pilot.span / 10 if difference is None else difference
-    excluded = pilot.excluded if excluded is None else excluded
+    candidates, excluded = blueprint.candidates, blueprint.excluded
+    reward = REWARD if blueprint.reward is None else blueprint.reward
     for holds, problem in (
         (0 < abs(difference) <= pilot.span, f"the difference must be within 0 to {pilot.span:g}"),
         (min(*items, *participants) >= 2, "a design needs at least 2 items and 2 participants"),
@@ -103,7 +130,15 @@ def plan(
         if not holds:
             raise UserError(problem)
     spread, sizes = pilot.spread_with(candidates), sorted(set(participants))
-    question = Question(spread, difference, candidates, items_per_participant, comparisons)
+    question = Question(
+        spread, difference, candidates, blueprint.items_per_participant, blueprint.comparisons
+    )
+
+    def design(items: int, people: int) -> Design:
+        recruited = math.ceil(people / (1 - excluded) - 1e-9)
+        power = question.power(items, people) if people > 1 else 0
+        return Design(items, people, recruited, recruited * reward, power)
+
     rows = [
         Row(
             count,
@@ -114,9 +149,13 @@ def plan(
         for count in sorted(set(items))
     ]
     needs = [(row.participants_needed, row.items) for row in rows if row.participants_needed]
-    reached = [(people, min(count, people * items_per_participant)) for people, count in needs]
-    smallest = cost_of(*min(reached)[::-1], excluded, reward) if reached else None
-    notes = []
+    smallest = None
+    if needs:
+        people, count = min(needs)
+        smallest = design(min(count, math.ceil(people * question.items_per_participant)), people)
+    notes = [note for note in (blueprint.why_excluded, *blueprint.notes) if note]
+    if blueprint.reward is None:
+        notes.append(f"No reward was given, so {REWARD:.2f} is assumed.")
     if smallest and pilot.doubt > SOME_DOUBT:
         worse = replace(question, spread=replace(spread, item=spread.item * pilot.doubt))
         notes.append(
@@ -127,6 +166,7 @@ def plan(
     if candidates != pilot.candidates and pilot.with_one_candidate is None:
         notes.append(
             f"The pilot has {pilot.candidates} for each system and cannot show how much of the "
-            f"variation lies between candidates, so the figures for {candidates} are rough."
+            f"variation lies between candidates, so the figures for {candidates:g} are rough."
         )
-    return Plan(pilot.source, question, target, excluded, reward, sizes, rows, smallest, notes)
+    own = design(*size) if blueprint.size else None
+    return Plan(pilot.source, question, target, excluded, reward, sizes, rows, smallest, own, notes)

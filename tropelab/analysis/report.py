@@ -4,12 +4,14 @@ import hashlib
 import json
 from base64 import b64encode
 from collections import defaultdict
+from typing import Any
 
+import pandas as pd
 from django.template.loader import render_to_string
 
-from tropelab.analysis import methods, prose, supplement
+from tropelab.analysis import findings, methods, prose, supplement
 from tropelab.analysis.gallery import item_means, pictures
-from tropelab.analysis.results import Results
+from tropelab.analysis.results import Criterion, Results
 from tropelab.analysis.stats.analyses import included
 from tropelab.analysis.supplement import frame_rows
 from tropelab.charts import render
@@ -17,43 +19,55 @@ from tropelab.tables.write import as_csv
 
 
 def report_files(results: Results) -> dict[str, bytes]:
-    data = results.data
-    shared, by_item = supplement.shareable(data), item_means(included(data.ratings))
-    paragraph = methods.paragraph(results)
+    data, paragraph = results.data, methods.paragraph(results)
+    shared = supplement.shareable(data)
     files = {
         "ratings.csv": as_csv(frame_rows(shared)),
-        "codebook.csv": as_csv(supplement.codebook_rows(data, shared.columns)),
-        "items.csv": as_csv(frame_rows(by_item.assign(simulated=data.simulated))),
+        "codebook.csv": as_csv(supplement.codebook_rows(results, shared.columns)),
         "table.csv": as_csv(supplement.contrast_rows(results)),
         "table.tex": supplement.latex(results).encode(),
         "methods.txt": f"{paragraph}\n".encode(),
-        "reproduce.R": supplement.r_script(results).encode(),
+        "reproduce.R": render_to_string("analysis/reproduce.R", {"data": data}).encode(),
     }
-    shown = defaultdict(list)
-    for picture in pictures(results, by_item):
-        for kind in ("pdf", "svg"):
-            content = render(picture.figure, kind, "SIMULATED" if data.simulated else "")
-            files[f"figures/{picture.name}.{kind}"] = content
-        shown[picture.section].append((picture, b64encode(content).decode()))
-    summary = results.as_json() | {"figures": [name for name in files if "/" in name]}
-    # It comes first, since it marks a folder as a report's.
-    files = {"results.json": json.dumps(summary, indent=1, ensure_ascii=False).encode()} | files
+    sections, by_item = [], []
+    for number, criterion in enumerate(results.criteria, 1):
+        means = item_means(included(criterion.data.ratings))
+        by_item.append(means.assign(simulated=data.simulated, criterion=criterion.name))
+        prefix = f"criterion-{number}-" if len(results.criteria) > 1 else ""
+        shown = defaultdict(list)
+        for picture in pictures(criterion, means):
+            for kind in ("pdf", "svg"):
+                content = render(picture.figure, kind, "SIMULATED" if data.simulated else "")
+                files[f"figures/{prefix}{picture.name}.{kind}"] = content
+            shown[picture.section].append((picture, b64encode(content).decode()))
+        sections.append(_section(criterion) | {"pictures": dict(shown)})
+    files["items.csv"] = as_csv(frame_rows(pd.concat(by_item)))
     context = {
         "data": data,
-        "main": results.main,
-        "cautions": prose.cautions(results),
-        "finding": prose.finding(results),
-        "table": prose.table(results),
-        "other_pairs": prose.table(results, with_reference_system=False),
-        "pictures": dict(shown),
+        "cautions": findings.cautions(results),
+        "findings": findings.findings(results),
+        "notes": prose.reading_notes(results),
+        "sections": sections,
         "flow": methods.flow(data),
-        "models": prose.models(results),
-        "remarks": prose.remarks(*results.analyses),
-        "skipped": {prose.title(name): reason for name, reason in results.skipped.items()},
-        "components": prose.components(results.main),
-        "crosscheck": prose.crosscheck(results),
-        "reliability": results.reliability,
         "methods": paragraph,
         "provenance": methods.provenance(data, hashlib.sha256(files["ratings.csv"]).hexdigest()),
     }
-    return files | {"report.html": render_to_string("analysis/report.html", context).encode()}
+    files["report.html"] = render_to_string("analysis/report.html", context).encode()
+    summary = results.as_json() | {
+        "subject": data.subject,
+        "figures": [name for name in files if "/" in name],
+    }
+    # It comes first, since it marks a folder as a report's.
+    return {"results.json": json.dumps(summary, indent=1, ensure_ascii=False).encode()} | files
+
+
+def _section(criterion: Criterion) -> dict[str, Any]:
+    return {
+        "prefix": findings.named(criterion, ""),
+        "table": prose.table(criterion),
+        "other_pairs": prose.table(criterion, with_reference=False),
+        "models": prose.models(criterion),
+        "remarks": prose.remarks(criterion, criterion.analyses),
+        "components": prose.components(criterion.main),
+        "reliability": criterion.reliability,
+    }

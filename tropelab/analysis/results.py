@@ -1,22 +1,22 @@
-"""Every analysis of a dataset."""
+"""Every analysis of a dataset, one criterion at a time."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tqdm import tqdm
 
 from tropelab.analysis.dataset import Dataset
 from tropelab.analysis.stats.analyses import Analysis, analyze, included, subsets
-from tropelab.analysis.stats.crosscheck import Reliability, reliability
-from tropelab.analysis.stats.structure import Unanswerable
+from tropelab.analysis.stats.pairs import Unanswerable
+from tropelab.analysis.stats.reliability import Reliability, reliability
 
 
 @dataclass(frozen=True)
-class Results:
+class Criterion:
+    name: str  # Empty if the ratings name none.
     data: Dataset
     analyses: list[Analysis]  # The main one first.
-    ranks: dict[str, int | None]  # The rank that each is confined to, by its name.
-    skipped: dict[str, str]  # Why another could not be made.
+    skipped: dict[str, str]  # Why another could not be made, by its name.
     reliability: Reliability | None
 
     @property
@@ -24,29 +24,62 @@ class Results:
         return self.analyses[0]
 
     def as_json(self) -> dict[str, Any]:
-        analyses = [asdict(replace(each, model=None)) for each in self.analyses]  # type: ignore[arg-type]
         return {
-            "analyses": [{k: v for k, v in each.items() if k != "model"} for each in analyses],
+            "name": self.name or None,
             "skipped": self.skipped,
-            "reference": self.data.reference,
             "reliability": self.reliability and asdict(self.reliability),
+        }
+
+
+@dataclass(frozen=True)
+class Results:
+    data: Dataset
+    criteria: list[Criterion]
+    unanswered: dict[str, str]  # Why a criterion has no analysis at all.
+
+    def as_json(self) -> dict[str, Any]:
+        criteria = [criterion.as_json() for criterion in self.criteria]
+        alone = criteria[0] if len(criteria) == 1 else {}
+        return {
+            "analyses": [
+                {"criterion": criterion.name or None, **analysis.as_json()}
+                for criterion in self.criteria
+                for analysis in criterion.analyses
+            ],
+            "criteria": criteria,
+            "unanswered": self.unanswered,
+            "skipped": alone.get("skipped", {}),
+            "reliability": alone.get("reliability"),
+            "reference": self.data.reference,
             "simulated": self.data.simulated,
             "still_collecting": self.data.collecting,
             "departures": self.data.departures,
             "empty_ratings": self.data.empty,
+            "notes": self.data.notes,
         }
 
 
 def compute(data: Dataset) -> Results:
+    criteria, unanswered = [], {}
+    for name, part in data.by_criterion().items():
+        try:
+            criteria.append(_criterion(name, part))
+        except Unanswerable as reason:
+            unanswered[name] = str(reason)
+    if not criteria:
+        raise Unanswerable("; ".join(dict.fromkeys(unanswered.values())))
+    return Results(data, criteria, unanswered)
+
+
+def _criterion(criterion: str, data: Dataset) -> Criterion:
     analyses: list[Analysis] = []
-    ranks, skipped = {}, {}
+    skipped = {}
     for name, rank, ratings in subsets(data.ratings):
-        ranks[name] = rank
         with tqdm(desc=f"Fitting {name}", unit=" steps", delay=3, mininterval=2) as bar:
             try:
-                analyses.append(analyze(name, ratings, data.reference, bar.update))
+                analyses.append(analyze(ratings, data.reference, name, rank, bar.update))
             except Unanswerable as reason:
                 if not analyses:
                     raise
                 skipped[name] = str(reason)
-    return Results(data, analyses, ranks, skipped, reliability(included(data.ratings)))
+    return Criterion(criterion, data, analyses, skipped, reliability(included(data.ratings)))

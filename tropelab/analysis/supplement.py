@@ -1,17 +1,15 @@
-"""The tables and the script that go beside a report."""
+"""The tables that go beside a report."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
-from django.template.loader import render_to_string
 
-from tropelab.analysis import prose
+from tropelab.analysis import findings, prose
 from tropelab.analysis.dataset import Dataset
-from tropelab.analysis.results import Results
-from tropelab.analysis.stats.analyses import EVERYONE, NUMBERS
+from tropelab.analysis.results import Criterion, Results
+from tropelab.analysis.stats.contrasts import NUMBERS
 from tropelab.survey.exports import RATING_COLUMNS
-from tropelab.tables.ratings import UNFINISHED
 from tropelab.tables.write import Row
 
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -34,36 +32,51 @@ def shareable(data: Dataset) -> pd.DataFrame:
         table["participant"] = pd.Categorical.from_codes(numbers, pd.Index(labels))
     if (table["rating"] % 1 == 0).all():
         table["rating"] = table["rating"].astype(int)
-    return table[[column for column in RATING_COLUMNS if column in table]]
+    columns = [column for column in RATING_COLUMNS if column in table]
+    if any(table["criterion"].cat.categories):
+        columns.append("criterion")
+    return table[columns]
 
 
-def codebook_rows(data: Dataset, columns: Iterable[str]) -> Iterator[Row]:
-    meanings = RATING_COLUMNS | {"rating": f"From {data.scale.low:g} to {data.scale.high:g}."}
-    if data.study is None:
+def codebook_rows(results: Results, columns: Iterable[str]) -> Iterator[Row]:
+    scales = (
+        findings.named(each, f"From {each.data.scale.low:g} to {each.data.scale.high:g}.")
+        for each in results.criteria
+    )
+    meanings = RATING_COLUMNS | {"rating": " ".join(scales), "criterion": "What was asked."}
+    if results.data.study is None:
         meanings["participant"] = "A pseudonym, numbered in the order of the original file."
     yield "column", "meaning"
     yield from ((column, meanings[column]) for column in columns)
 
 
 def contrast_rows(results: Results) -> Iterator[Row]:
-    names = (*NUMBERS, "p_robust_holm", "clear")
-    yield "analysis", "system", "reference", *names, "simulated"
-    for analysis in results.analyses:
-        for c in analysis.contrasts:
-            numbers = (getattr(c, name) for name in names)
-            yield analysis.name, c.system, c.reference, *numbers, results.data.simulated
+    verdict = ("system", "reference", *NUMBERS, "clear")
+    basis = ("ratings", "participants", "items", "formula", "untested")
+    yield "analysis", *verdict, "simulated", "criterion", "rank", *basis
+    for criterion in results.criteria:
+        for analysis in criterion.analyses:
+            for facts in (pair.as_json() for pair in analysis.pairs):
+                scope = results.data.simulated, criterion.name, analysis.rank
+                yield analysis.name, *map(facts.get, verdict), *scope, *map(facts.get, basis)
 
 
 def latex(results: Results) -> str:
+    tables = (_latex_table(each, findings.cautions(results)) for each in results.criteria)
+    return "\n".join([r"% Needs \usepackage{booktabs}.", *tables])
+
+
+def _latex_table(criterion: Criterion, cautions: list[str]) -> str:
     def escaped(text: str) -> str:
         text = re.sub(r"(?<![\w.])-(?=\d)", "−", text)
         return "".join(LATEX.get(c, f"\\{c}" if c in "&%$#_{}" else c) for c in text)
 
-    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in prose.table(results))
-    caption = " ".join([*prose.cautions(results), "Differences in rating between systems."])
+    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in prose.table(criterion))
+    caption = " ".join(
+        [*cautions, findings.named(criterion, "Differences in rating between systems.")]
+    )
     return "\n".join(
         [
-            r"% Needs \usepackage{booktabs}.",
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{escaped(caption)}}}",
@@ -73,19 +86,3 @@ def latex(results: Results) -> str:
             "\\end{table}\n",
         ]
     )
-
-
-def r_script(results: Results) -> str:
-    """It holds no text of the user's: names come from the two tables that it reads."""
-    analyses = []
-    for analysis in results.analyses:
-        rows = (
-            f'exclusion_reason != "{UNFINISHED}"'
-            if analysis.name == EVERYONE
-            else 'exclusion_reason == ""'
-        )
-        if rank := results.ranks[analysis.name]:
-            rows += f' & rank == "{rank}"'
-        analyses.append((analysis.name, analysis.formula, rows))
-    context = {"analyses": analyses, "simulated": results.data.simulated}
-    return render_to_string("analysis/reproduce.R", context)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
+from tropelab.errors import UserError
 from tropelab.tables.write import Row, csv_chunks, write_table
 
 if TYPE_CHECKING:
@@ -77,3 +78,11 @@ def positive(text: str) -> int:
     if not (text.isdecimal() and 0 < int(text) < 10**9):
         raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def column_pairs(given: Sequence[str], names: Sequence[str]) -> list[tuple[str, str]]:
+    """What was given as --column NAME=HEADING."""
+    pairs = [pair.partition("=")[::2] for pair in given]
+    if not all(name in names and heading.strip() for name, heading in pairs):
+        raise UserError(f"--column takes NAME=HEADING, for one of {', '.join(names)}")
+    return pairs

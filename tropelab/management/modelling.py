@@ -1,14 +1,15 @@
 """The arguments and output that the commands for models share."""
 
+import logging
 from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tropelab.errors import UserError, listing, quote
-from tropelab.management.base import Command, positive
+from tropelab.management.base import Command, column_pairs, positive
 from tropelab.modelruns.interpreters.options import Options, parse_options
-from tropelab.tables.items import ItemRow, read_items
+from tropelab.tables.items import COLUMNS, ItemRow, item_table, items_of
 from tropelab.tables.source import Source
 
 if TYPE_CHECKING:
@@ -16,12 +17,25 @@ if TYPE_CHECKING:
 
 NOMINAL_METAPHORS = Path(__file__).parent.parent / "examples" / "nominal-metaphors.txt"
 
+logger = logging.getLogger(__name__)
+
 
 def add_item_arguments(parser: ArgumentParser, default: str = "") -> None:
     add = parser.add_argument
     add("--items", type=Path, metavar="FILE", help=f"a table or list of items{default}")
     add("--least-conventional", type=positive, metavar="N", help="keep the N rarest items")
     add("--frequency-column", default="frequency", metavar="NAME", help="default: frequency")
+
+
+def add_item_headings(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--column",
+        dest="item_column",
+        action="append",
+        default=[],
+        metavar="NAME=HEADING",
+        help="the items' own heading for a column, such as item=sentence; repeatable",
+    )
 
 
 def add_model_options(parser: ArgumentParser, but: str = "") -> None:
@@ -55,8 +69,15 @@ def items(options: dict[str, Any], default: Path | None = None) -> list[ItemRow]
         if options["least_conventional"]:
             raise UserError("--least-conventional needs --items, with a frequency column")
         return []
-    source = Source.open(path)
-    return read_items(source, False, options["least_conventional"], options["frequency_column"])
+    rarest = options["least_conventional"]
+    table = item_table(
+        Source.open(path, options["encoding"]),
+        dict(column_pairs(options.get("item_column", []), COLUMNS)),
+        options["frequency_column"] if rarest else None,
+    )
+    for note in table.named_notes():
+        logger.info(note)
+    return items_of(table, rarest)
 
 
 def model(options: dict[str, Any], name: str) -> "Model":

@@ -1,38 +1,54 @@
 """The arguments that say which ratings a command works on."""
 
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
 from tropelab.errors import UserError
-from tropelab.management.base import stored_study
-from tropelab.tables.ratings import OPTIONAL, REQUIRED, Scale
+from tropelab.management.base import column_pairs, stored_study
+from tropelab.tables.ratings import OPTIONAL, REQUIRED, Layout
+from tropelab.tables.scale import Scale
 from tropelab.tables.source import Source
 
 if TYPE_CHECKING:
     from tropelab.analysis.dataset import Dataset
 
 
-def add_arguments(parser: CommandParser) -> None:
+def add_arguments(parser: CommandParser, with_encoding: bool = True) -> None:
     parser.add_argument("study", nargs="?", help="the study's slug")
     parser.add_argument("--reference", metavar="SYSTEM", help="what the others are compared with")
     add = parser.add_argument_group("ratings from a file").add_argument
     add("--ratings", type=Path, metavar="FILE", help="a table; needs no database")
-    add("--scale", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: 0 100")
+    add(
+        "--scale",
+        type=float,
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        help="default: 0 100, or the ratings' own range if none exceeds 10",
+    )
     add(
         "--column",
         action="append",
         default=[],
         metavar="NAME=HEADING",
-        help="the file's own heading for a column, such as participant=WorkerId; repeatable",
+        help="the file's own heading for a column, such as participant=WorkerId; repeatable. "
+        "Each heading given for rating is a criterion",
     )
+    add(
+        "--where",
+        action="append",
+        default=[],
+        metavar="COLUMN=VALUE",
+        help="keep only those rows, or with != the others; repeatable",
+    )
+    if with_encoding:
+        add("--encoding", metavar="NAME", help="such as windows-1252; default: UTF-8")
 
 
 def refuse_stray_options(options: dict[str, Any]) -> None:
-    if (options["scale"] or options["column"]) and not options["ratings"]:
-        raise UserError("--scale and --column describe a file, so they need --ratings")
+    if (options["scale"] or options["column"] or options["where"]) and not options["ratings"]:
+        raise UserError("--scale, --column and --where describe a file, so they need --ratings")
 
 
 def dataset(options: dict[str, Any]) -> "Dataset":
@@ -45,13 +61,16 @@ def dataset(options: dict[str, Any]) -> "Dataset":
         from tropelab.survey.exports import with_ratings
 
         return from_study(with_ratings(study), options["reference"])
-    scale = Scale(*options["scale"] or ())
-    if not -math.inf < scale.low < scale.high < math.inf:
-        raise UserError("--scale takes the lowest possible rating, then the highest")
-    headings = dict(pair.partition("=")[::2] for pair in options["column"])
-    if not (all(headings.values()) and set(headings) <= {*REQUIRED, *OPTIONAL}):
-        raise UserError(f"--column takes NAME=HEADING, for one of {', '.join(REQUIRED + OPTIONAL)}")
-    source = Source.open(options["ratings"])
+    return from_options(options)
+
+
+def from_options(options: dict[str, Any]) -> "Dataset":
+    layout = Layout(
+        column_pairs(options["column"], REQUIRED + OPTIONAL),
+        options["where"],
+        options["scale"] and Scale(*options["scale"]),
+    )
+    source = Source.open(options["ratings"], options["encoding"])
     from tropelab.analysis.dataset import from_file
 
-    return from_file(source, options["reference"], scale, headings)
+    return from_file(source, options["reference"], layout)

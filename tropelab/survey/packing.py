@@ -6,9 +6,10 @@ from pathlib import Path
 
 import tomli_w
 
-from tropelab.survey.models import Candidate, Study
+from tropelab.survey.models import Candidate, Failure, Study
 from tropelab.survey.studies import BY_HAND, default_cap
-from tropelab.survey.studyfile import CandidateRow, Draft, StudyFile
+from tropelab.survey.studyfile import Draft, StudyFile
+from tropelab.tables.candidates import CandidateRow
 from tropelab.tables.items import ItemRow
 from tropelab.tables.write import as_csv
 
@@ -17,6 +18,9 @@ def draft_of(study: Study) -> Draft:
     supplied = Candidate.objects.filter(system__study=study, system__options__isnull=True)
     fields = ("item__text", "system__name", "rank", "text")
     candidates = [CandidateRow(*row) for row in supplied.order_by("id").values_list(*fields)]
+    empty = Failure.objects.filter(system__study=study, system__options__isnull=True)
+    pairs = empty.order_by("id").values_list("item__text", "system__name")
+    candidates += [CandidateRow(item, system, 1, "") for item, system in pairs]
     is_default = study.max_completions == default_cap(study.participants)
     keys = {
         "slug": study.slug,
@@ -33,7 +37,7 @@ def draft_of(study: Study) -> Draft:
 def packed(study: Study) -> bytes:
     """A zip file. Items that were dropped by hand stay out, and so do this machine's paths."""
     draft = draft_of(study)
-    keys = draft.file.model_dump(mode="json", exclude_none=True)
+    keys = draft.file.model_dump(mode="json", exclude={"columns"}, exclude_none=True)
     keys["systems"] = {
         name: {key: _portable(value) for key, value in options.items() if value is not None}
         for name, options in draft.file.systems.items()

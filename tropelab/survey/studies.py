@@ -111,6 +111,15 @@ def _save_systems(study: Study, draft: Draft, items: dict[str, Item]) -> None:
                 item=items[row.item], system=supplied[row.system], rank=row.rank, text=row.text
             )
             for row in draft.candidates
+            if row.text
+        ),
+        BATCH,
+    )
+    Failure.objects.bulk_create(
+        (
+            Failure(item=items[row.item], system=supplied[row.system], reason="its output is empty")
+            for row in draft.candidates
+            if not row.text
         ),
         BATCH,
     )

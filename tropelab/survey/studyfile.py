@@ -2,19 +2,23 @@
 
 import re
 import tomllib
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
 from tropelab.errors import UserError, explain, listing, quote
 from tropelab.survey.design import Design
 from tropelab.survey.schema import MAX_TEXT, Text
-from tropelab.tables.items import ItemRow, read_items
-from tropelab.tables.read import fold, read_table
-from tropelab.tables.source import Source
+from tropelab.tables import candidates as outputs
+from tropelab.tables import items as listed
+from tropelab.tables.candidates import CandidateRow
+from tropelab.tables.header import Wanted, best_header
+from tropelab.tables.items import ItemRow
+from tropelab.tables.source import Source, Undecodable
+from tropelab.tables.text import fold
 
 MAX_FILE_BYTES = 2**20
 MAX_ITEMS = 100_000
@@ -38,16 +42,11 @@ class StudyFile(Design):
     least_conventional: int | None = Field(None, ge=1)
     frequency_column: Text = "frequency"
     candidates: Text | None = None
+    encoding: Text | None = None
+    columns: dict[Literal["item", "target", "source", "system", "candidate", "rank"], Text] = {}
     participants: int = Field(60, ge=1, le=MAX_PARTICIPANTS)
     max_completions: int | None = Field(None, ge=1, le=MAX_COMPLETIONS)
     systems: dict[Annotated[Text, Field(max_length=MAX_NAME)], dict[str, Any]] = {}
-
-
-class CandidateRow(NamedTuple):
-    item: str
-    system: str
-    rank: int
-    text: str
 
 
 @dataclass(frozen=True)
@@ -55,26 +54,25 @@ class Draft:
     file: StudyFile
     items: list[ItemRow]
     candidates: list[CandidateRow]
+    notes: list[str] = field(default_factory=list, compare=False)  # From reading its tables.
 
     @property
     def system_names(self) -> list[str]:
         return [*dict.fromkeys(row.system for row in self.candidates), *self.file.systems]
 
 
-def read_study(path: Path) -> Draft:
+def read_study(path: Path, encoding: str | None = None) -> Draft:
+    """`encoding` takes the place of the file's own key."""
     file = parse_study(Source.open(path))
-    table = Source.open(path.parent / file.items)
-    # One sheet of systems' outputs may serve as both tables, though its items repeat.
-    listed = items_in(table) if file.items == file.candidates else read_items(table, distinct=True)
-    items = listed
-    if file.least_conventional:
-        items = read_items(table, True, file.least_conventional, file.frequency_column)
-    candidates = []
-    if file.candidates:
-        source, kept = Source.open(path.parent / file.candidates), {item.text for item in items}
-        rows = read_candidates(source, listed, file.candidates_per_system)
-        candidates = [row for row in rows if row.item in kept]
-    draft = Draft(file, items, candidates)
+    file = file.model_copy(update={"encoding": encoding or file.encoding})
+    item_file = Source.open(path.parent / file.items, file.encoding)
+    if not file.candidates:
+        candidate_file = None
+    elif file.candidates == file.items:
+        candidate_file = item_file
+    else:
+        candidate_file = Source.open(path.parent / file.candidates, file.encoding)
+    draft = read_tables(file, item_file, candidate_file)
     if problem := inconsistency(draft):
         raise UserError(f"{path.name}: {problem}")
     return draft
@@ -85,43 +83,47 @@ def parse_study(source: Source) -> StudyFile:
         raise UserError(f"{source.name} is larger than the limit of 1 MB for a study file")
     try:
         return StudyFile.model_validate(tomllib.loads(source.text))
+    except Undecodable as error:
+        raise UserError(f"{error.problem}; save the study file as UTF-8") from None
     except ValidationError as error:
         raise UserError(f"{source.name}: {explain(error)}") from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{source.name} is not valid TOML: {error}") from None
 
 
-def items_in(candidates: Source) -> list[ItemRow]:
-    return [ItemRow(text) for text in dict.fromkeys(read_table(candidates, ["item"]).names("item"))]
+def read_tables(file: StudyFile, item_file: Source, candidate_file: Source | None) -> Draft:
+    item_columns, candidate_columns = shared_out(file.columns, item_file, candidate_file)
+    table = candidate_file and outputs.candidate_table(candidate_file, candidate_columns)
+    notes = []
+    # One sheet of systems' outputs may serve as both tables, though its items repeat.
+    if table and item_file is candidate_file and not file.least_conventional:
+        every = items = outputs.items_in(table)
+    else:
+        frequency = file.frequency_column if file.least_conventional else None
+        sheet = listed.item_table(item_file, item_columns, frequency)
+        listed.refuse_repeats(sheet)
+        every, items = listed.items_of(sheet), listed.items_of(sheet, file.least_conventional)
+        notes += sheet.named_notes()
+    if not table:
+        return Draft(file, items, [], notes)
+    rows, more = outputs.best_candidates(table, every, file.candidates_per_system)
+    kept = {item.text for item in items}
+    return Draft(file, items, [row for row in rows if row.item in kept], notes + more)
 
 
-def read_candidates(source: Source, items: list[ItemRow], per_system: int) -> list[CandidateRow]:
-    """Each system's best candidates for each item: by `rank`, or else in the file's order."""
-    table = read_table(source, ["item", "system", "candidate"], ["rank"])
-    known = {fold(item.text): item.text for item in items}
-
-    def find(text: str) -> str:
-        if fold(text) not in known:
-            raise ValueError(f"{quote(text)} is not among the study's items")
-        return known[fold(text)]
-
-    ranks = table.ranks("rank") if "rank" in table else None
-    groups: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
-    for index, key in enumerate(zip(table.parse("item", find), table.names("system"), strict=True)):
-        rank = ranks[index] if ranks else len(groups[key]) + 1
-        if (earlier := groups[key].setdefault(rank, index)) != index:
-            problem = f"row {table.rows[earlier]} has the same item, system and rank"
-            raise table.error(index, "rank", problem)
-    texts = table.texts("candidate")
-    rows = []
-    for (item, system), group in groups.items():
-        seen: dict[str, int] = {}
-        for rank, index in sorted(group.items())[:per_system]:
-            if (earlier := seen.setdefault(texts[index], index)) != index:
-                problem = f"this system gave {quote(texts[index])} in row {table.rows[earlier]} too"
-                raise table.error(index, "candidate", problem)
-            rows.append(CandidateRow(item, system, rank, texts[index]))
-    return rows
+def shared_out(
+    columns: Mapping[Any, str], item_file: Source | None, candidate_file: Source | None
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The headings named for each table. One for `item` need be in only one of the two."""
+    for_items = {name: columns[name] for name in listed.COLUMNS if name in columns}
+    for_candidates = {name: columns[name] for name in outputs.COLUMNS if name in columns}
+    if "item" in columns and item_file and candidate_file:
+        wanted = Wanted(["item"], mapped={"item": columns["item"]})
+        if best_header(item_file, wanted).missing:
+            del for_items["item"]
+        elif best_header(candidate_file, wanted).missing:
+            del for_candidates["item"]
+    return for_items, for_candidates
 
 
 def inconsistency(draft: Draft) -> str:

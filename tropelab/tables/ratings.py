@@ -1,67 +1,184 @@
 """The ratings table, as the survey exports it and the analysis reads it."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from tropelab.errors import UserError, listing, quote
-from tropelab.tables.read import Table, fold, read_table
+from tropelab.errors import UserError, counted, listing, quote
+from tropelab.tables.header import NoHeader, Wanted, find_header
+from tropelab.tables.read import read_below
+from tropelab.tables.repeats import check_repeats
+from tropelab.tables.scale import Scale, strays
 from tropelab.tables.source import Source
+from tropelab.tables.table import MISSING, Table
+from tropelab.tables.text import fold
+from tropelab.tables.where import parse_conditions
 
 REQUIRED = ("participant", "item", "system", "rating")
-OPTIONAL = ("rank", "candidate", "passed_check", "exclusion_reason", "rating_id", "simulated")
+OPTIONAL = (
+    *("criterion", "rank", "candidate", "passed_check"),
+    *("exclusion_reason", "rating_id", "simulated"),
+)
 
 # Values of `exclusion_reason`.
 UNFINISHED = "did not finish"
 FAILED_CHECK = "failed a check"
+MARKED = "marked as excluded"
+# What a file may have there in place of a reason.
+YES = {"true", "t", "yes", "y", "1", "1.0", "x"}
+NO = {"false", "f", "no", "n", "0", "0.0", "-", *MISSING}
 
 Columns = dict[str, list]
 
 
 @dataclass(frozen=True)
-class Scale:
-    low: float = 0
-    high: float = 100
+class Layout:
+    """What the user says about a file of ratings."""
+
+    columns: Sequence[Sequence[str]] = ()  # Pairs of our name and the file's heading.
+    where: Sequence[str] = ()
+    scale: Scale | None = None
 
 
-def read_ratings(source: Source, scale: Scale, headings: Mapping[str, str]) -> Columns:
-    """`headings` gives the file's own name for any column that it calls otherwise."""
-    required = [*REQUIRED, *(name for name in OPTIONAL if name in headings)]
-    table = read_table(source, required, OPTIONAL, {name: [h] for name, h in headings.items()})
-    rule = f"ratings run from {scale.low:g} to {scale.high:g}, unless --scale says otherwise"
+def read_ratings(source: Source, layout: Layout) -> tuple[Columns, list[str]]:
+    """A row for each rating and criterion, and notes on what was left out."""
+    table, rated = _table(source, layout)
     columns: Columns = {
         "participant": _participants(table),
         "item": table.names("item"),
         "system": table.names("system"),
-        "rating": table.numbers("rating", scale.low, scale.high, rule),
     }
+    for name, read in (("criterion", table.names), ("rating_id", table.texts)):
+        if any(table.columns.get(name, ())):
+            columns[name] = read(name)
     if any(table.columns.get("candidate", ())):
         columns["candidate"] = table.columns["candidate"]
-    if any(table.columns.get("rating_id", ())):
-        columns["rating_id"] = table.texts("rating_id")
-        seen: dict[tuple, int] = {}
-        keys = zip(*(columns[name] for name in (*REQUIRED[:3], "rating_id")), strict=True)
-        for index, key in enumerate(keys):
-            if (earlier := seen.setdefault(key, index)) != index:
-                raise table.error(index, "rating_id", f"it repeats row {table.rows[earlier]}")
     if "rank" in table:
         columns["rank"] = table.ranks("rank")
+    criteria = columns.get("criterion", [""] * len(table.rows))
+    ratings = [_ratings(table, name, criteria, layout.scale) for name in rated]
+    notes = table.notes + _repeats(table, columns, ratings)
     if "simulated" in table:
-        columns["simulated"] = table.truths("simulated")
-        if (other := not columns["simulated"][0]) in columns["simulated"]:
-            problem = "simulated and real ratings are mixed; they cannot be analysed together"
-            raise table.error(columns["simulated"].index(other), "simulated", problem)
-    stated = table.columns.get("exclusion_reason", [""] * len(table.rows))
-    column, reasons = "exclusion_reason", ["" if r == "NA" else r for r in stated]  # R's "none".
+        columns["simulated"] = _simulated(table)
+    columns["exclusion_reason"] = _exclusions(table)
+
+    stacked = {name: cells * len(rated) for name, cells in columns.items()}
+    stacked["rating"] = [rating for column in ratings for rating in column]
+    stacked["criterion"] = []
+    for name in rated:
+        heading = "" if fold(table.headings[name]) == "rating" else table.headings[name]
+        if "criterion" not in columns:
+            stacked["criterion"] += [heading] * len(criteria)
+        else:
+            stacked["criterion"] += [f"{c}: {heading}" if rated[1:] else c for c in criteria]
+    return stacked, notes
+
+
+def _table(source: Source, layout: Layout) -> tuple[Table, list[str]]:
+    """The rows that are ratings, and the names of the columns that hold their values."""
+    mapped: dict[str, str] = {}
+    rated = ["rating"]
+    for name, heading in layout.columns:
+        if name == "rating" and name in mapped:
+            rated.append(name := f"rating {len(rated) + 1}")
+        if mapped.setdefault(name, heading) != heading:
+            raise UserError(f"{name} is given two headings; only rating can have several")
+    wanted = Wanted(REQUIRED, OPTIONAL, {"criterion": ["criterion", "criteria"]}, mapped)
+    try:
+        header = find_header(source, wanted)
+    except NoHeader as error:
+        raise UserError(
+            f"{error}. Name the file's own headings if they differ. The table needs one row for "
+            "each rating, so one with a column for each item or system must be reshaped first"
+        ) from None
+    places, conditions = dict(header.places), parse_conditions(layout.where)
+    for each in conditions:
+        places[f"where {each.column}"] = header.find([each.column]) or places.get(each.column, [])
+        if not places[f"where {each.column}"]:
+            has = listing(header.cells, 12)
+            raise UserError(f"{source.name} has no column {quote(each.column)}; it has {has}")
+    table = read_below(source, header, places)
+    for each in conditions:
+        name = f"where {each.column}"
+        table = each.apply(table, name, is_private=places[name] == places["participant"])
+    # Such as jsPsych's rows for its instructions.
+    pairs = zip(table.columns["item"], table.columns["system"], strict=True)
+    is_rating = [item != system or item.lower() not in MISSING for item, system in pairs]
+    if not all(is_rating):
+        table = table.keeping(is_rating, "with no item and no system")
+    return table, rated
+
+
+def _ratings(table: Table, name: str, criteria: list[str], scale: Scale | None) -> list:
+    limits = scale or Scale()
+    rule = f"ratings run from {limits.low:g} to {limits.high:g}"
+    if scale is None:
+        rule += ", unless another scale is given"
+    values = table.numbers(name, limits.low, limits.high, rule)
+    if scale:
+        return values
+    given = defaultdict(list)
+    for index, (criterion, value) in enumerate(zip(criteria, values, strict=True)):
+        if value is not None:
+            given[criterion].append((index, value))
+    for pairs in given.values():
+        if far := strays(value for _, value in pairs):
+            at = [index for index, value in pairs if value in far]
+            rest = [value for _, value in pairs if value not in far]
+            problem = (
+                f"{counted(len(at), 'rating')} of {' or '.join(f'{value:g}' for value in far[:5])} "
+                f"among ratings of {min(rest):g} to {max(rest):g}. If that stands for no answer, "
+                "empty those cells. If it is a rating, give the scale, such as 0 to 100"
+            )
+            raise table.error(at[0], name, problem)
+    return values
+
+
+def _repeats(table: Table, columns: Columns, ratings: list[list]) -> list[str]:
+    """Refuses rows that were saved twice."""
+    if "rating_id" not in columns:
+        rated = (cells for name, cells in columns.items() if name != "participant")
+        return check_repeats(
+            table, list(zip(*rated, strict=True)), list(zip(*ratings, strict=True))
+        )
+    seen: dict[tuple, int] = {}
+    named = (*REQUIRED[:3], "criterion", "rating_id")
+    keys = zip(*(columns[name] for name in named if name in columns), strict=True)
+    for index, key in enumerate(keys):
+        if (earlier := seen.setdefault(key, index)) != index:
+            raise table.error(index, "rating_id", f"it repeats row {table.rows[earlier]}")
+    return []
+
+
+def _simulated(table: Table) -> list[bool]:
+    marks = table.truths("simulated")
+    if (other := not marks[0]) in marks:
+        problem = "simulated and real ratings are mixed; they cannot be analysed together"
+        raise table.error(marks.index(other), "simulated", problem)
+    return marks
+
+
+def _exclusions(table: Table) -> list[str]:
+    """Why each row's participant is left out of the main analysis, if they are."""
+
+    def reason(cell: str) -> str:
+        if cell.lower() in NO:
+            return ""
+        return MARKED if cell.lower() in YES else cell
+
+    column = "exclusion_reason"
+    reasons = table.parse(column, reason) if column in table else [""] * len(table.rows)
     # Our own export's reasons are final: a researcher may have kept someone who failed.
-    if "passed_check" in table and not (column in table and "rating_id" in columns):
+    is_our_export = table.headings.get(column) == column and "rating_id" in table
+    if "passed_check" in table and not is_our_export:
         column, passes = "passed_check", table.truths("passed_check")
         reasons = [r or ("" if ok else FAILED_CHECK) for r, ok in zip(reasons, passes, strict=True)]
     first: dict[str, int] = {}
-    for index, participant in enumerate(columns["participant"]):
+    for index, participant in enumerate(table.columns["participant"]):
         if reasons[earlier := first.setdefault(participant, index)] != reasons[index]:
             problem = f"it differs from row {table.rows[earlier]}, which has the same participant"
             raise table.error(index, column, problem)
-    return columns | {"exclusion_reason": reasons}
+    return reasons
 
 
 def _participants(table: Table) -> list[str]:

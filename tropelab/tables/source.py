@@ -1,29 +1,32 @@
-"""A file's bytes as rows of cells."""
+"""A file's bytes, unpacked and decoded, and the ways to see them as rows of cells."""
 
-import csv
+import codecs
+import gzip
 import io
 import unicodedata
-import warnings
 import zipfile
-from collections.abc import Iterator
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 
-from bs4.dammit import UnicodeDammit
+import webencodings
 
-from tropelab.errors import UserError
-from tropelab.tables.write import MAX_SHEET_ROWS
+from tropelab.errors import UserError, listing, quote
+from tropelab.tables import records, separated, workbook
+from tropelab.tables.rows import MAX_BYTES, Rows
 
-MAX_BYTES = 200 * 2**20
-MAX_UNPACKED_BYTES = 3 * MAX_BYTES
-MAX_COMPRESSION = 100  # Real workbooks unpack to about ten times their size.
-MAX_COLUMNS = 1000
-# No real file holds this character, so it reads a one-column file with its commas intact.
-NO_SEPARATOR = "\x1f"
-SEPARATORS = (NO_SEPARATOR, ",", "\t", ";", "|")
+ZIP, GZIP, OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+TOO_LARGE = f"larger than the limit of {MAX_BYTES // 2**20} MB"
 
-Rows = Iterator[tuple[int, list[str]]]  # Numbered as a spreadsheet numbers them.
+
+class Undecodable(UserError):
+    def __init__(self, problem: str) -> None:
+        super().__init__(
+            f"{problem}. Save the file as UTF-8, or name its encoding, such as windows-1252: with "
+            "--encoding, the study file's `encoding` key or the page's Encoding field"
+        )
+        self.problem = problem
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,10 @@ class Source:
 
     name: str
     data: bytes
+    encoding: str | None = None  # By default UTF-8. A byte-order mark overrules it.
 
     @classmethod
-    def open(cls, path: str | Path) -> "Source":
+    def open(cls, path: str | Path, encoding: str | None = None) -> "Source":
         try:
             with Path(path).open("rb") as file:
                 data = file.read(MAX_BYTES + 1)
@@ -43,94 +47,88 @@ class Source:
         except ValueError as error:
             raise UserError(f"{str(path)!r} is not a file name") from error
         if len(data) > MAX_BYTES:
-            raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 2**20} MB")
-        return cls(Path(path).name, data)
+            raise UserError(f"{path} is {TOO_LARGE}")
+        return cls(Path(path).name, data, encoding)
+
+    @cached_property
+    def unpacked(self) -> "Source":
+        """The one file in a zip or gzip archive, or else this file itself."""
+        try:
+            if self.data.startswith(GZIP):
+                name = PurePath(self.name).stem
+                data = gzip.GzipFile(fileobj=io.BytesIO(self.data)).read(MAX_BYTES + 1)
+            elif self.data.startswith(ZIP):
+                name, data = self._unzipped()
+            else:
+                return self
+        except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+            raise UserError(
+                f"{self.name} is damaged, incomplete or locked by a password; save it again"
+            ) from None
+        if len(data) > MAX_BYTES:
+            raise UserError(f"unpacked, {self.name} is {TOO_LARGE}")
+        return Source(name, data)
+
+    def _unzipped(self) -> tuple[str, bytes]:
+        archive = zipfile.ZipFile(io.BytesIO(self.data))
+        if workbook.MARKER in archive.namelist():
+            return self.name, self.data
+        names = [
+            part.filename
+            for part in archive.infolist()
+            if not (part.is_dir() or PurePath(part.filename).name.startswith("."))
+        ]
+        if len(names) != 1:
+            raise UserError(
+                f"{self.name} holds {listing(names, 4) or 'nothing'}; "
+                "give one table, as CSV, xlsx or JSON"
+            )
+        return names[0], archive.open(names[0]).read(MAX_BYTES + 1)
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.unpacked.name).suffix.lower()
 
     @property
     def is_workbook(self) -> bool:
-        return self.data.startswith(b"PK\x03\x04")
+        return self.unpacked.data.startswith(ZIP)
+
+    @property
+    def is_json(self) -> bool:
+        if self.is_workbook:
+            return False
+        return self.suffix in records.SUFFIXES or bool(records.OPENING.match(self.text))
 
     @cached_property
     def text(self) -> str:
-        text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-        if text is None or "\0" in text:
-            raise UserError(
-                f"{self.name} holds NUL bytes, so it is not plain text; save it as UTF-8 or xlsx"
-            )
+        if self.unpacked.data.startswith(OLD_EXCEL):
+            raise UserError(f"{self.name} is an old or locked workbook; save it as xlsx or CSV")
+        encoding = named_encoding(self.encoding or "UTF-8")
+        try:
+            text, _ = webencodings.decode(self.unpacked.data, encoding, errors="strict")
+        except UnicodeDecodeError as error:
+            row = len(error.object[: error.start + 1].splitlines())
+            raise Undecodable(f"{self.name}, row {row}: this is not {encoding.name} text") from None
+        if "\0" in text:
+            raise Undecodable(f"{self.name} holds NUL bytes, so it is not {encoding.name} text")
         return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
     def readings(self) -> list[Rows]:
-        """The ways to see the file as a table: each sheet, or each separator."""
+        """The ways to see the file as a table: each sheet, its records, or each separator."""
         if self.is_workbook:
-            return self._sheets()
-        return [self._split(self.text, separator) for separator in SEPARATORS]
+            return workbook.sheets(self.name, self.unpacked.data)
+        if self.is_json:
+            return [iter(self._records)]
+        return [separated.split(self.name, self.text, mark) for mark in separated.SEPARATORS]
 
-    def _split(self, text: str, separator: str) -> Rows:
-        reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
-        number = 0
-        try:
-            for number, cells in enumerate(reader, 1):
-                yield number, cells
-        except csv.Error as error:
-            problem = (
-                f"a cell is longer than the limit of {csv.field_size_limit():,} characters"
-                if "field limit" in str(error)
-                else 'a quotation mark is out of place; inside a quoted cell, write it twice ("")'
-            )
-            raise UserError(f"{self.name}, row {number + 1}: {problem}") from error
-
-    def _sheets(self) -> list[Rows]:
-        import openpyxl
-
-        damaged = UserError(f"{self.name} is not a readable xlsx workbook; save it again")
-        try:
-            parts = zipfile.ZipFile(self._file()).infolist()
-        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
-            raise damaged from error
-        # Sheets are read as a stream, but every other part is held in memory whole.
-        unpacked = sum(part.file_size for part in parts)
-        held = sum(part.file_size for part in parts if "worksheets/" not in part.filename)
-        most = min(MAX_UNPACKED_BYTES, max(MAX_COMPRESSION * len(self.data), 2**23))
-        if unpacked > most or held > MAX_UNPACKED_BYTES // 10:
-            raise UserError(f"{self.name} unpacks to more than the limit; save it as CSV")
-        try:
-            with warnings.catch_warnings(action="ignore"):  # About styles, which we skip.
-                book = openpyxl.load_workbook(self._file(), read_only=True, data_only=True)
-        except Exception as error:  # openpyxl lets its zip and XML parsers' errors through.
-            raise damaged from error
-
-        def rows(name: str) -> Rows:
-            sheet = book[name]
-            sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows.
-            try:
-                for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-                    if number > MAX_SHEET_ROWS or len(values) > MAX_COLUMNS:
-                        raise UserError(
-                            f"{self.name}, row {number}: it lies beyond the limit of "
-                            f"{MAX_COLUMNS:,} columns or {MAX_SHEET_ROWS:,} rows"
-                        )
-                    yield number, [_cell_text(value) for value in values]
-            except UserError:
-                raise
-            except Exception as error:
-                raise damaged from error
-
-        return [rows(sheet.title) for sheet in book.worksheets]
-
-    def _file(self) -> io.BytesIO:
-        return io.BytesIO(self.data)
+    @cached_property
+    def _records(self) -> list[tuple[int, list[str]]]:
+        return records.as_rows(self.name, self.text)
 
 
-def _lines(text: str) -> Iterator[str]:
-    """Lines one at a time; StringIO would copy the text at four bytes a character."""
-    start = 0
-    while end := text.find("\n", start) + 1:
-        yield text[start:end]
-        start = end
-    yield text[start:]
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else unicodedata.normalize("NFC", str(value))
+def named_encoding(name: str) -> webencodings.Encoding:
+    try:
+        "x".encode(name)  # Python also has codecs that are not for text, such as "hex".
+        return webencodings.Encoding(name, codecs.lookup(name))
+    except (LookupError, ValueError):
+        raise UserError(f"there is no encoding {quote(name)}; one is windows-1252") from None

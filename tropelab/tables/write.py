@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import IO
 
 from tropelab.errors import UserError
+from tropelab.tables.workbook import write_xlsx
 
 Row = Sequence[object]
 
 BOM = "\ufeff"  # Without it Excel reads UTF-8 in the local code page.
-MAX_SHEET_ROWS = 2**20
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -44,30 +44,6 @@ def _csv_cell(value: object) -> object:
     if isinstance(value, bool):
         return "true" if value else "false"
     return guard(value) if isinstance(value, str) else value
-
-
-def write_xlsx(rows: Iterable[Row], file: IO[bytes]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
-
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet()
-
-    def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        text = ILLEGAL_CHARACTERS_RE.sub("\ufffd", value)
-        if not text.startswith(("=", "#")):
-            return text or None
-        plain = WriteOnlyCell(sheet, text)
-        plain.data_type = "s"  # Otherwise "=1+1" is a formula, and "#N/A" an error.
-        return plain
-
-    for number, row in enumerate(rows, 1):
-        if number > MAX_SHEET_ROWS:
-            raise UserError(f"a sheet holds at most {MAX_SHEET_ROWS:,} rows; export as CSV")
-        sheet.append([cell(value) for value in row])
-    book.save(file)
 
 
 def write_table(rows: Iterable[Row], path: Path) -> None:

@@ -29,8 +29,10 @@ class Pilot:
     excluded: float  # The share of those who finished.
     span: float = 100  # Of the rating scale.
     doubt: float = 1  # How many times larger the SD between items may well be.
+    items_per_participant: int = 12
+    comparisons: int = 1
 
-    def spread_with(self, candidates: int) -> Spread:
+    def spread_with(self, candidates: float) -> Spread:
         """Words differ, and more of them average that out: variances are linear in 1 / n."""
         if self.with_one_candidate is None or self.candidates == 1:
             return self.spread
@@ -56,14 +58,14 @@ STUDY_OF_2019 = Pilot(
 class Question:
     spread: Spread
     difference: float
-    candidates: int = 2
-    items_per_participant: int = 12
+    candidates: float = 2  # Of each system for an item: their harmonic mean.
+    items_per_participant: float = 12
     comparisons: int = 1
     alpha: float = 0.05
 
     def power(self, items: int, participants: float) -> float:
         """With several comparisons, at the strictest of Holm's thresholds."""
-        pages = participants * min(self.items_per_participant, items)
+        pages = max(participants * min(self.items_per_participant, items), 2)
         rated = min(items, pages)
         noise = 2 * self.spread.residual**2 / (pages * self.candidates)
         by_item = self.spread.item**2 / rated + noise

@@ -1,32 +1,27 @@
-"""Which random effects a table of ratings can support."""
+"""Which random effects a pair's ratings can support."""
 
 from dataclasses import dataclass
 
-import pandas as pd
+import numpy as np
 
-from tropelab.errors import UserError
+from tropelab.analysis.stats.pairs import GROUPS, Pair
 
-MOST_SYSTEMS_WITH_SLOPES = 4
 FEW_LEVELS = 5
-GROUPS = ("item", "participant")
-
-
-class Unanswerable(UserError):
-    """These ratings cannot say how the systems differ. The message says why."""
+# A term's effects. `first` is 1 for the reference's ratings, and `second` for the other system's.
+INTERCEPT, SLOPES, APART = "1", "1 + system", "0 + first + second"
 
 
 @dataclass(frozen=True)
 class Term:
-    group: str  # "item" or "participant"
-    slopes: bool = False  # (1 + system | group)
-    cells: bool = False  # (1 | group:system)
+    grouping: str  # A key of `Pair.codes`.
+    effects: str = INTERCEPT
 
     @property
-    def name(self) -> str:
-        return f"{self.group}:system" if self.cells else self.group
+    def bar(self) -> str:
+        return "||" if self.effects == APART else "|"
 
     def __str__(self) -> str:
-        return f"(1 + system | {self.group})" if self.slopes else f"(1 | {self.name})"
+        return f"({self.effects} {self.bar} {self.grouping})"
 
 
 Structure = tuple[Term, ...]
@@ -37,56 +32,57 @@ def formula(structure: Structure) -> str:
 
 
 def simplified(structure: Structure) -> Structure:
-    """With one variance for all of a group's differences, in place of their covariance matrix."""
-    plain = [Term(term.group, cells=term.cells) for term in structure]
-    return (*plain, *(Term(term.group, cells=True) for term in structure if term.slopes))
+    """With one variance for a group's differences, in place of their covariance matrix."""
+    sloped = [term for term in structure if term.effects == SLOPES]
+    plain = (Term(term.grouping) if term in sloped else term for term in structure)
+    return (*plain, *(Term(f"{term.grouping}:system") for term in sloped))
 
 
-def choose(ratings: pd.DataFrame) -> tuple[Structure, list[str]]:
-    """The fullest structure that the design identifies, and why it is less than the usual one.
-
-    Only the layout of the table decides, never the ratings' values.
-    """
-    systems = ratings["system"].nunique()
-    if systems < 2:
-        raise Unanswerable("there are ratings for only one system, so nothing can be compared")
-    terms, notes = [], []
+def choose(pair: Pair) -> tuple[Structure, list[str]]:
+    """The fullest structure that the layout identifies, and why it is less than the usual one."""
+    terms: list[Term] = []
+    notes = []
     for group in GROUPS:
-        levels, cells = _distinct(ratings, group), _distinct(ratings, group, "system")
-        if levels == 1:
-            notes.append(f"There is only one {group}, so the result holds for that {group} alone.")
-        elif cells == levels == systems:
-            raise Unanswerable(
-                f"each system has just one {group} of its own, so a difference between systems "
-                f"cannot be told from a difference between {group}s"
-            )
-        elif levels == len(ratings):
-            notes.append(f"Each {group} has one rating, so its effect is part of the residual.")
-        elif cells == levels:
-            terms.append(Term(group))
-            notes.append(f"Each {group} meets only one system, so it has an intercept alone.")
-        elif cells == len(ratings):
-            terms.append(Term(group))
+        own, note = _terms_of(pair, group)
+        terms += own
+        notes.append(note)
+        if 1 < pair.levels(group) < FEW_LEVELS:
             notes.append(
-                f"Each {group} has one rating for a system, so the way that systems differ "
-                f"between {group}s is part of the residual."
+                f"With only {pair.levels(group)} {group}s, how much they differ is barely known, "
+                f"so the result may not hold for other {group}s."
             )
-        elif systems <= MOST_SYSTEMS_WITH_SLOPES and levels * systems < len(ratings):
-            terms.append(Term(group, slopes=True))
-        else:
-            terms += [Term(group), Term(group, cells=True)]
-        if 1 < levels < FEW_LEVELS:
-            notes.append(f"With only {levels} {group}s, how much they differ is barely known.")
-    if (
-        _distinct(ratings, *GROUPS)
-        == _distinct(ratings, "item")
-        == _distinct(ratings, "participant")
-        > 1
-    ):
-        terms = [term for term in terms if term.group == "item"]
+    if pair.levels("page") == pair.levels("item") == pair.levels("participant") > 1:
+        terms = [term for term in terms if term.grouping.startswith("item")]
         notes.append("Each item has one participant of its own, so one effect stands for both.")
-    return tuple(sorted(terms, key=lambda term: term.cells)), notes
+    # If the residual alone stands for the differences, pooling it is safe only between equals.
+    first, second = pair.ratings[~pair.is_second], pair.ratings[pair.is_second]
+    if len(first) != len(second) and set(terms) <= set(map(Term, GROUPS)):
+        terms.append(Term("row", "0 + first" if np.var(first) > np.var(second) else "0 + second"))
+        notes.append(
+            "The systems have unequal numbers of ratings, so each has a residual spread of its own."
+        )
+    terms.sort(key=lambda term: term.grouping not in GROUPS)
+    return tuple(terms), [note for note in notes if note]
 
 
-def _distinct(ratings: pd.DataFrame, *columns: str) -> int:
-    return ratings.groupby(list(columns), observed=True).ngroups
+def _terms_of(pair: Pair, group: str) -> tuple[list[Term], str]:
+    rows, levels, cells = map(pair.levels, ("row", group, f"{group}:system"))
+    if levels == 1:
+        return [], f"There is only one {group}, so the result holds for that {group} alone."
+    if levels == rows:
+        return [], f"Each {group} has one rating, so its effect is part of the residual."
+    if cells == levels and len(set(pair.levels_of_each(group))) > 1:
+        return [Term(group, APART)], (
+            f"Each {group} meets only one system, and their numbers are unequal, so each "
+            f"system's {group}s have a spread of their own."
+        )
+    if cells == levels:
+        return [Term(group)], f"Each {group} meets only one system, so it has an intercept alone."
+    if cells == rows:
+        return [Term(group)], (
+            f"Each {group} has one rating for a system, so the way that systems differ "
+            f"between {group}s is part of the residual."
+        )
+    if 2 * levels < rows:
+        return [Term(group, SLOPES)], ""
+    return [Term(group), Term(f"{group}:system")], ""

@@ -12,15 +12,25 @@ from tropelab.errors import problems
 from tropelab.survey.studyfile import StudyFile
 from tropelab.tables.source import Source
 
-TABLES = forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx"})
+TABLES = forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx,.json,.jsonl,.zip,.gz"})
 
 
 def text_area(rows: int, **options: Any) -> forms.CharField:
     return forms.CharField(widget=forms.Textarea(attrs={"rows": rows}), **options)
 
 
-def uploaded(file: UploadedFile) -> Source:
-    return Source(file.name or "upload", file.read())
+def encoding_field() -> forms.CharField:
+    help_text = "Of uploaded files that are not UTF-8, such as windows-1252."
+    return forms.CharField(required=False, max_length=40, help_text=help_text)
+
+
+def heading_field(column: str, help_text: str = "") -> forms.CharField:
+    label = f"The file's heading for “{column}”"
+    return forms.CharField(label=label, required=False, max_length=500, help_text=help_text)
+
+
+def uploaded(file: UploadedFile, encoding: str) -> Source:
+    return Source(file.name or "upload", file.read(), encoding or None)
 
 
 class Form(forms.Form):

@@ -6,15 +6,26 @@ from typing import Any
 
 from django import forms
 
-from tropelab.dashboard.forms.base import TABLES, PartForm, text_area, uploaded
+from tropelab.dashboard.forms.base import (
+    TABLES,
+    PartForm,
+    encoding_field,
+    heading_field,
+    text_area,
+    uploaded,
+)
 from tropelab.errors import UserError
 from tropelab.modelruns.assets import remote_options
 from tropelab.modelruns.interpreters.options import GPT2
 from tropelab.survey.design import Design
-from tropelab.survey.studyfile import CandidateRow, Draft, inconsistency, items_in, read_candidates
-from tropelab.tables.items import ItemRow, read_items
-from tropelab.tables.read import fold
+from tropelab.survey.studyfile import Draft, inconsistency, shared_out
+from tropelab.tables import candidates as outputs
+from tropelab.tables import items as listed
+from tropelab.tables.candidates import CandidateRow
+from tropelab.tables.items import ItemRow
 from tropelab.tables.source import Source
+from tropelab.tables.table import Table
+from tropelab.tables.text import fold
 
 MODELS = {
     "l1": "l1: the pragmatic listener over word vectors",
@@ -26,12 +37,13 @@ MODELS = {
 # A setting goes only to the models that read it, so that the others keep their candidates.
 READS = {"l1": ["vectors"], "baseline": ["vectors"], "lm": ["lm"], "typicality": ["lm"]}
 USUAL_ITEMS = Design.model_fields["items_per_participant"].default
+COLUMNS = dict.fromkeys([*outputs.COLUMNS, *listed.COLUMNS])
 ASSET_HELP = "A Hugging Face model such as openai-community/gpt2, or a name in the asset folder."
 
 
 class ContentForm(PartForm):
     main = ("title", "pasted", "item_file", "models", "candidate_file", "keep")
-    more = "Model settings"
+    more = "Model settings, and other headings or encodings"
 
     title = forms.CharField(help_text="Participants see it.")
     pasted = text_area(
@@ -71,11 +83,14 @@ class ContentForm(PartForm):
         required=False,
         help_text="A table of adjectives in the asset folder, in place of the default.",
     )
+    encoding = encoding_field()
 
     def __init__(self, file: dict[str, Any], earlier: Draft | None, data: Any, files: Any) -> None:
         super().__init__(file, data, files)
         self.items = earlier.items if earlier else []
         self.candidates = earlier.candidates if earlier else []
+        self.notes: list[str] = []
+        self.fields |= {f"columns__{name}": heading_field(name) for name in COLUMNS}
         own = {name: name for name in file["systems"]}
         self.offer("models", own | MODELS)
         self.initial = {**self.initial, "models": list(own) if earlier else ["l1", "baseline"]}
@@ -97,13 +112,7 @@ class ContentForm(PartForm):
         if not self.is_valid():
             return None
         given = dict(self.cleaned_data)
-        upload = given["candidate_file"] and uploaded(given["candidate_file"])
-        items = self._trying(
-            "item_file" if given["item_file"] else "pasted", self._items, given, upload
-        )
-        candidates = items and self._trying(
-            "candidate_file", self._candidates, given, upload, items
-        )
+        items, candidates = self._tables(given)
         assets = {key: given[key] for key in ("vectors", "lm", "lexicon") if given[key]}
         for key, name in assets.items():
             self._trying(key, remote_options, {"model": "l1", key: name})
@@ -126,7 +135,7 @@ class ContentForm(PartForm):
         changes["items_per_participant"] = min(each, len(items))
         if not (file := self.checked(self.file | changes | {"systems": systems})):
             return None
-        if problem := inconsistency(draft := Draft(file, items, candidates)):
+        if problem := inconsistency(draft := Draft(file, items, candidates, self.notes)):
             self.complain("", problem)
         return None if self.errors else draft
 
@@ -137,23 +146,49 @@ class ContentForm(PartForm):
             self.complain(name, error)
         return None
 
-    def _items(self, given: dict[str, Any], upload: Source | None) -> list[ItemRow]:
-        if given["item_file"]:
-            return read_items(uploaded(given["item_file"]), distinct=True)
-        pasted = given["pasted"].replace("\r\n", "\n")
-        if pasted and pasted != self.initial.get("pasted"):
-            return read_items(Source("The list", pasted.encode()), distinct=True)
+    def _tables(self, given: dict[str, Any]) -> tuple[list[ItemRow], list[CandidateRow]]:
+        item_file, candidate_file = (
+            given[name] and uploaded(given[name], given["encoding"])
+            for name in ("item_file", "candidate_file")
+        )
+        columns = {name: heading for name in COLUMNS if (heading := given[f"columns__{name}"])}
+        headings = self._trying("", shared_out, columns, item_file, candidate_file)
+        if headings is None:
+            return [], []
+        upload = candidate_file and self._trying(
+            "candidate_file", outputs.candidate_table, candidate_file, headings[1]
+        )
+        if self.errors:
+            return [], []
+        if item_file:
+            items = self._trying("item_file", self._read_items, item_file, headings[0])
+        else:
+            items = self._trying("pasted", self._other_items, given["pasted"], upload)
+        return items, items and self._trying(
+            "candidate_file", self._candidates, given, upload, items
+        )
+
+    def _read_items(self, source: Source, headings: dict[str, str]) -> list[ItemRow]:
+        table = listed.item_table(source, headings)
+        listed.refuse_repeats(table)
+        self.notes += table.named_notes()
+        return listed.items_of(table)
+
+    def _other_items(self, pasted: str, upload: Table | None) -> list[ItemRow]:
+        if pasted and pasted.replace("\r\n", "\n") != self.initial.get("pasted"):
+            return self._read_items(Source("The list", pasted.encode()), {})
         if upload and not self.items:
-            return items_in(upload)
+            return outputs.items_in(upload)
         if not self.items:
             raise UserError("paste some items, or upload a file")
         return self.items
 
     def _candidates(
-        self, given: dict[str, Any], upload: Source | None, items: list[ItemRow]
+        self, given: dict[str, Any], upload: Table | None, items: list[ItemRow]
     ) -> list[CandidateRow]:
         most = given["candidates_per_system"]
-        new = read_candidates(upload, items, most) if upload else []
+        new, notes = outputs.best_candidates(upload, items, most) if upload else ([], [])
+        self.notes += notes
         texts = {fold(item.text): item.text for item in items}
         replaced = {fold(row.system) for row in new}
         kept, counts = [], Counter[tuple[str, str]]()

@@ -4,11 +4,19 @@ from typing import Any
 
 from django import forms
 
-from tropelab.dashboard.forms.base import TABLES, Form, uploaded
+from tropelab.dashboard.forms.base import (
+    TABLES,
+    Form,
+    encoding_field,
+    heading_field,
+    text_area,
+    uploaded,
+)
 from tropelab.dashboard.forms.content import MODELS
 from tropelab.errors import UserError
 from tropelab.modelruns.interpreters.metaphor import Metaphor, Unreadable
-from tropelab.tables.ratings import REQUIRED, Scale, choose_reference, read_ratings
+from tropelab.tables.ratings import OPTIONAL, REQUIRED, Layout, choose_reference, read_ratings
+from tropelab.tables.scale import Scale
 
 
 class ProbeForm(Form):
@@ -35,7 +43,7 @@ class UploadForm(Form):
         label="Ratings",
         widget=TABLES,
         help_text="A table with participant, item, system and rating columns; "
-        "optionally rank, candidate and passed_check.",
+        "optionally criterion, rank, candidate and passed_check.",
     )
     reference = forms.CharField(
         label="Reference system",
@@ -43,32 +51,64 @@ class UploadForm(Form):
         max_length=200,
         help_text="Empty: “baseline”, or else the first by name.",
     )
-    low = forms.FloatField(label="Lowest possible rating", initial=0)
-    high = forms.FloatField(label="Highest possible rating", initial=100)
+    low = forms.FloatField(label="Lowest possible rating", required=False)
+    high = forms.FloatField(
+        label="Highest possible rating",
+        required=False,
+        help_text="Both empty: 0 to 100, or the ratings' own range if none exceeds 10.",
+    )
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.main, self.more = list(self.fields), "Other column names"
-        for name in REQUIRED:
-            label = f"The file's heading for “{name}”"
-            self.fields[name] = forms.CharField(label=label, initial=name, max_length=200)
+        self.main, self.more = list(self.fields), "Other headings, rows to keep, encoding"
+        self.fields |= {name: heading_field(name) for name in (*REQUIRED, *OPTIONAL)}
+        self.fields["rating"] = text_area(
+            2,
+            label=self.fields["rating"].label,
+            required=False,
+            max_length=5000,
+            help_text="For several criteria, one a line.",
+        )
+        self.fields["where"] = text_area(
+            2,
+            label="Keep only the rows where",
+            required=False,
+            max_length=5000,
+            help_text="One a line, such as AssignmentStatus=Approved or block!=practice.",
+        )
+        self.fields["encoding"] = encoding_field()
 
     def clean(self) -> dict[str, Any]:
         """Reads the file now, so that a bad cell is named beside the field."""
         given = self.cleaned_data
         if self.errors:
             return given
-        if given["low"] >= given["high"]:
-            raise forms.ValidationError({"high": "It must be above the lowest."})
-        self.source, self.scale = uploaded(given["file"]), Scale(given["low"], given["high"])
-        self.headings, at_fault = {name: given[name] for name in REQUIRED}, "file"
+        self.source, at_fault = uploaded(given["file"], given["encoding"]), "high"
         try:
-            systems = set(read_ratings(self.source, self.scale, self.headings)["system"])
+            self.layout = Layout(
+                [(name, line) for name in (*REQUIRED, *OPTIONAL) for line in _lines(given[name])],
+                _lines(given["where"]),
+                _scale(given["low"], given["high"]),
+            )
+            at_fault = "file"
+            columns, _ = read_ratings(self.source, self.layout)
             at_fault = "reference"
-            choose_reference(systems, given["reference"])
+            choose_reference(set(columns["system"]), given["reference"])
         except UserError as error:
             self.complain(at_fault, error)
         return given
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _scale(low: float | None, high: float | None) -> Scale | None:
+    if low is None and high is None:
+        return None
+    if low is None or high is None:
+        raise UserError("give both ends of the scale, or neither")
+    return Scale(low, high)
 
 
 class DifferenceForm(Form):

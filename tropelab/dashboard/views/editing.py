@@ -43,8 +43,14 @@ def create(request: Request) -> HttpResponse:
         except UserError as error:
             form.complain("", error)
         else:
+            _tell(request, draft)
             return redirect("candidates", study.slug)
     return render(request, "dashboard/create.html", {"form": form})
+
+
+def _tell(request: Request, draft: Draft) -> None:
+    for note in draft.notes:
+        messages.warning(request, note)
 
 
 def _editor(name: str) -> Callable[[Callable[..., PartForm]], View]:
@@ -65,6 +71,7 @@ def _editor(name: str) -> Callable[[Callable[..., PartForm]], View]:
                             raise UserError("someone changed the study just now; save again")
                         save_draft(changed)
                     messages.success(request, "Saved.")
+                    _tell(request, changed)
                     return redirect("candidates" if name == "content" else name, study.slug)
             except UserError as error:
                 form.complain("", error)

@@ -3,6 +3,7 @@
 import io
 import tempfile
 from collections.abc import Iterable
+from dataclasses import asdict
 from itertools import chain
 
 from django.contrib import messages
@@ -19,7 +20,8 @@ from tropelab.errors import UserError
 from tropelab.jobs.dispatch import send, workers_on
 from tropelab.survey import exports
 from tropelab.survey.models import Study
-from tropelab.tables.write import BOM, Row, csv_chunks, write_xlsx
+from tropelab.tables.workbook import write_xlsx
+from tropelab.tables.write import BOM, Row, csv_chunks
 
 TABLES = {
     "ratings": exports.rating_rows,
@@ -84,8 +86,8 @@ def uploads(request: Request) -> HttpResponse:
             upload=form.source.data,
             reading={
                 "name": form.source.name,
-                "scale": vars(form.scale),
-                "headings": form.headings,
+                "encoding": form.source.encoding,
+                **asdict(form.layout),
             },
             reference=form.cleaned_data["reference"],
         )

@@ -12,6 +12,7 @@ class Command(base.Command):
         parser.add_argument("first", nargs="?", default="typicality", help="default: typicality")
         parser.add_argument("second", nargs="?", default="lm", help="default: lm")
         modelling.add_item_arguments(parser, '; default: 84 of the form "X is a Y"')
+        modelling.add_item_headings(parser)
         modelling.add_fitting_arguments(parser)
         modelling.add_model_options(parser, but="model")
 

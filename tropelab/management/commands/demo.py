@@ -1,4 +1,5 @@
 import os
+from contextlib import chdir
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,8 @@ class Command(base.Command):
         rehearsal = rehearsal or simulate(study, Simulation(effect=PLANTED_EFFECT))
 
         self.say("3. Analysing their ratings", "")
-        call_command("analyze", rehearsal.slug, out=home.folder("reports", rehearsal.slug))
+        with chdir(home.folder()):
+            call_command("analyze", rehearsal.slug)
         self.say("", f"Dashboard login: {demo_login(study)}")
         if not no_serve:
             call_command("serve", port=port)

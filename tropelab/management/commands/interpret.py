@@ -13,6 +13,7 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("phrases", nargs="*", metavar="PHRASE", help='such as "fiery temper"')
         modelling.add_item_arguments(parser)
+        modelling.add_item_headings(parser)
         parser.add_argument("--top", type=base.positive, default=5, metavar="N", help="default: 5")
         parser.add_argument("--json", action="store_true", help="print JSON")
         modelling.add_model_options(parser)

@@ -11,6 +11,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="a TOML study file")
+        parser.add_argument("--encoding", metavar="NAME", help="of its tables; by default UTF-8")
 
     def handle(self, *, file: Path, **options: Any) -> None:
         from tropelab.database import ensure_database
@@ -18,7 +19,7 @@ class Command(base.Command):
         from tropelab.modelruns.runs import needs_generating
 
         ensure_database()
-        study = load_study(file)
+        study = load_study(file, encoding=options["encoding"])
         systems = ", ".join(system.name for system in study.systems.all())
         self.say(
             f"Saved the draft {study}: {study.items.count():,} items; systems: {systems}.",

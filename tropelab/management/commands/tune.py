@@ -6,14 +6,14 @@ from django.core.management.base import CommandParser
 from tropelab.errors import UserError
 from tropelab.management import base, modelling, ratings
 from tropelab.tables.items import ItemRow
-from tropelab.tables.read import fold
+from tropelab.tables.text import fold
 
 
 class Command(base.Command):
     help = "Fit a model's parameters to ratings or to another model, and score on held-out items."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        ratings.add_arguments(parser)
+        ratings.add_arguments(parser, with_encoding=False)  # A model's options have it.
         parser.add_argument("--against", metavar="MODEL", help="a model, in place of ratings")
         modelling.add_item_arguments(parser, ", to give targets and sources")
         modelling.add_fitting_arguments(parser)
@@ -25,7 +25,7 @@ class Command(base.Command):
         if against:
             modelling.compare_and_say(self, options, options["model"], against)
             return
-        data = ratings.dataset(options)
+        data = ratings.dataset(options).single()
         rows = modelling.items(options)
         if data.study:
             rows = [ItemRow(i.text, i.target, i.source) for i in data.study.items.all()] + rows
@@ -40,6 +40,7 @@ class Command(base.Command):
         result = tune(model, means, names, options["folds"], options["seed"])
         if data.simulated:
             self.remark("SIMULATED: no person gave these ratings, so they show nothing real.")
+        self.remark(*data.notes)
         if options["json"]:
             self.say_json(asdict(result) | {"simulated": data.simulated})
             return

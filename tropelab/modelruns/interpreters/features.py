@@ -42,7 +42,7 @@ class PromptedModel(Model):
 class FeatureModel(PromptedModel):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        lexicon = feature_set(options.lexicon)
+        lexicon = feature_set(options.lexicon, options.encoding)
         self.features = tuple(lexicon)
         self.places = {word: place for place, word in enumerate(self.features)}
         self.provenance |= describe(lexicon, options.lexicon or "properties")

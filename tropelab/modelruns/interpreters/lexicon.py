@@ -11,9 +11,10 @@ from pathlib import Path
 
 from tropelab.errors import UserError
 from tropelab.offensive import OFFENSIVE
+from tropelab.tables.header import Wanted
 from tropelab.tables.lists import read_table_or_list
-from tropelab.tables.read import fold
 from tropelab.tables.source import Source
+from tropelab.tables.text import fold
 
 Lexicon = dict[str, float]
 
@@ -27,10 +28,10 @@ FUNCTION_WORDS = """
 """.split()  # noqa: SIM905
 
 
-def read_lexicon(path: Path) -> Lexicon:
+def read_lexicon(path: Path, encoding: str | None = None) -> Lexicon:
     """Brysbaert's norms as published, a table of `word` and `concreteness`, or a plain list."""
     optional = ["concreteness", "Dom_Pos", "Bigram"]
-    table = read_table_or_list(Source.open(path), "word", optional, HEADINGS)
+    table = read_table_or_list(Source.open(path, encoding), Wanted(["word"], optional, HEADINGS))
     words = table.columns["word"]
     ratings: list[float | None] = [None] * len(words)
     if "concreteness" in table:
@@ -76,9 +77,9 @@ def default_lexicon() -> Lexicon:
     return {word: float(rating) for word, rating in sorted(rated)}
 
 
-def feature_set(path: str | None) -> Lexicon:
+def feature_set(path: str | None, encoding: str | None = None) -> Lexicon:
     """What a language model chooses among. Over a whole lexicon it prefers "able" and "likely"."""
-    return read_lexicon(Path(path)) if path else dict.fromkeys(_properties(), math.nan)
+    return read_lexicon(Path(path), encoding) if path else dict.fromkeys(_properties(), math.nan)
 
 
 def describe(lexicon: Lexicon, name: str) -> dict[str, object]:

@@ -21,7 +21,8 @@ from tropelab.modelruns.interpreters import models
 MODELS = sorted(module.name for module in pkgutil.iter_modules(models.__path__))
 GPT2 = "openai-community/gpt2"
 HUB_ASSETS = ("vectors", "lm")  # Options that name a file, a folder or a hub model.
-ASSETS = (*HUB_ASSETS, "lexicon", "states")
+TABLES = ("lexicon", "states")
+ASSETS = (*HUB_ASSETS, *TABLES)
 
 Deviation = Annotated[float, Field(ge=0.01, le=10)]
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
@@ -47,6 +48,9 @@ class Options(BaseModel):
         GPT2, description='a GloVe or word2vec text file, "glove", or a transformer model'
     )
     lexicon: Name | None = Field(None, description="a table of the adjectives to choose from")
+    encoding: Name | None = Field(
+        None, description="of tables; by default UTF-8", exclude_if=lambda name: name is None
+    )
     sigma1: Deviation = Field(0.1, description="l1: standard deviation of the listener's prior")
     sigma2: Deviation = Field(0.1, description="l1: standard deviation of a word's meaning")
     utterances: Count = Field(100, description="l1: how many alternatives the speaker has")

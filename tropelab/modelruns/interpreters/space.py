@@ -60,7 +60,8 @@ class VectorModel(Model):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        lexicon = read_lexicon(Path(options.lexicon)) if options.lexicon else default_lexicon()
+        path = options.lexicon
+        lexicon = read_lexicon(Path(path), options.encoding) if path else default_lexicon()
         self.vectors = load_vectors(options.vectors)
         words = [word for word in lexicon if word in self.vectors]
         if isinstance(self.vectors, TokenVectors) and not options.lexicon:

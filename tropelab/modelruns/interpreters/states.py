@@ -11,6 +11,7 @@ from torch import Tensor
 
 from tropelab.errors import UserError
 from tropelab.modelruns.interpreters.device import device
+from tropelab.tables.header import Wanted
 from tropelab.tables.read import read_table
 from tropelab.tables.source import Source
 
@@ -27,9 +28,12 @@ class World:
     prior: Tensor  # [state]
 
 
-def read_states(path: Path) -> tuple[tuple[str, ...], dict[str, World]]:
+def read_states(
+    path: Path, encoding: str | None = None
+) -> tuple[tuple[str, ...], dict[str, World]]:
     """The features, and each target's states."""
-    table = read_table(Source.open(path), NOT_FEATURES[:1], NOT_FEATURES[1:], others=True)
+    wanted = Wanted(NOT_FEATURES[:1], NOT_FEATURES[1:])
+    table = read_table(Source.open(path, encoding), wanted, others=True)
     features = tuple(name for name in table.columns if name not in NOT_FEATURES)
     if not features:
         raise UserError(f"{table.name} needs a column of yes and no for each feature")

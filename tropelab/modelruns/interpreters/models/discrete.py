@@ -20,7 +20,7 @@ class Discrete(Model):
         if not options.states:
             raise UserError("the discrete model needs `states`: a table of states and features")
         path = Path(options.states)
-        self.features, self.worlds = read_states(path)
+        self.features, self.worlds = read_states(path, options.encoding)
         self.provenance |= {"states": path.name, "states_hash": digest(path)}
 
     def world(self, metaphor: Metaphor) -> World:

@@ -1,0 +1,86 @@
+"""What a stored study, launched or not, fixes for the planner."""
+
+from collections import Counter, defaultdict
+from itertools import combinations
+from math import comb
+from statistics import harmonic_mean
+
+from django.db.models import Count
+
+from tropelab.analysis.planning import Blueprint
+from tropelab.analysis.stats.power import STUDY_OF_2019
+from tropelab.errors import UserError
+from tropelab.survey.design import FIERY_TEMPER
+from tropelab.survey.launch import review_study
+from tropelab.survey.models import Candidate, Study
+
+ASSUMED_EXCLUDED = 0.1
+ENOUGH_FINISHERS = 10
+
+
+def blueprint_of(study: Study) -> Blueprint:
+    design, counts = study.design, _candidate_counts(study)
+    if len(counts) < 2:
+        raise UserError(f"{study} has only one system, so there is no difference to plan for")
+    # The comparison that has the least to go on stands for all.
+    first, second = min(combinations(counts, 2), key=lambda pair: _information(counts, *pair))
+    shown = len(set().union(*counts.values()))
+    common = counts[first].keys() & counts[second].keys()
+    if len(common) < 2:
+        raise UserError(f"{first} and {second} have fewer than two items in common to plan with")
+    candidates = harmonic_mean([counts[name][item] for name in (first, second) for item in common])
+    excluded, why_excluded = _excluded(study)
+    notes = []
+    if len(common) < shown:
+        notes.append(
+            f"{first} and {second} have only {len(common):,} of the {shown:,} items in common, "
+            "and the plan counts those alone."
+        )
+    return Blueprint(
+        candidates=round(candidates, 2),
+        items_per_participant=min(design.items_per_participant, shown) * len(common) / shown,
+        comparisons=comb(len(counts), 2),
+        excluded=excluded,
+        reward=design.reward,
+        size=(len(common), study.participants),
+        why_excluded=why_excluded,
+        notes=notes,
+    )
+
+
+def _candidate_counts(study: Study) -> dict[str, dict[int, int]]:
+    """By system and item, as participants will see them."""
+    shown = {item.id for item in review_study(study).shown}
+    stored: dict[int, Counter[int]] = defaultdict(Counter)
+    groups = Candidate.objects.filter(item__study=study).values_list("system", "item")
+    for system_id, item_id, count in groups.annotate(Count("id")):
+        stored[system_id][item_id] = count
+    counts = {}
+    for system in study.systems.all():
+        if system.options is not None and study.is_draft:  # It may have yet to run, or run again.
+            counts[system.name] = dict.fromkeys(shown, study.design.candidates_per_system)
+        else:
+            counts[system.name] = {id: n for id, n in stored[system.id].items() if id in shown}
+    return counts
+
+
+def _information(counts: dict[str, dict[int, int]], first: str, second: str) -> tuple[int, int]:
+    common = counts[first].keys() & counts[second].keys()
+    return len(common), sum(min(counts[first][id], counts[second][id]) for id in common)
+
+
+def _excluded(study: Study) -> tuple[float, str]:
+    """The share of finishers to expect, and where it comes from."""
+    design, finished = study.design, study.visits.exclude(finished_at=None)
+    if not study.is_simulated and (count := finished.count()) >= ENOUGH_FINISHERS:
+        share = min(finished.exclude(exclusion="").count() / count, 0.95)
+        return share, f"So far {share:.0%} of those who finished were excluded."
+    rules = design.exclusions
+    checks = design.checks if rules.failed_checks else []
+    if FIERY_TEMPER in checks:
+        share = STUDY_OF_2019.excluded
+        return share, f"In 2019 the “fiery temper” check excluded {share:.0%}, as assumed here."
+    screens = any(question.accept for question in design.questions)
+    if checks or screens or rules.speeding or rules.straight_lining or rules.scripted:
+        return ASSUMED_EXCLUDED, f"The study's rules are assumed to exclude {ASSUMED_EXCLUDED:.0%}."
+    return 0, "The study has no rule that excludes anyone who finishes."

@@ -1,0 +1,81 @@
+"""Systems' outputs that were made elsewhere."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from tropelab.errors import counted, listing, quote
+from tropelab.tables.header import Wanted
+from tropelab.tables.items import ItemRow
+from tropelab.tables.read import read_table
+from tropelab.tables.source import Source
+from tropelab.tables.table import Table
+from tropelab.tables.text import fold
+
+COLUMNS = ("item", "system", "candidate", "rank")
+
+
+class CandidateRow(NamedTuple):
+    item: str
+    system: str
+    rank: int
+    text: str  # Empty if the system gave nothing for this item.
+
+
+def candidate_table(source: Source, mapped: Mapping[str, str] | None = None) -> Table:
+    return read_table(source, Wanted(COLUMNS[:3], COLUMNS[3:], mapped=mapped or {}))
+
+
+def items_in(candidates: Table) -> list[ItemRow]:
+    return [ItemRow(text) for text in dict.fromkeys(candidates.names("item"))]
+
+
+def best_candidates(
+    table: Table, items: list[ItemRow], per_system: int
+) -> tuple[list[CandidateRow], list[str]]:
+    """Each system's best for each item, and notes on the rest."""
+    texts, rows, beyond, blank = table.columns["candidate"], [], 0, 0
+    for (item, system), group in _ranked(table, items).items():
+        given = [(rank, index) for rank, index in sorted(group.items()) if texts[index]]
+        if not given:
+            rows.append(CandidateRow(item, system, 1, ""))
+            continue
+        blank += len(group) - len(given)
+        beyond += len(given[per_system:])
+        seen: dict[str, int] = {}
+        for rank, index in given[:per_system]:
+            if (earlier := seen.setdefault(texts[index], index)) != index:
+                problem = f"this system gave {quote(texts[index])} in row {table.rows[earlier]} too"
+                raise table.error(index, "candidate", problem)
+            rows.append(CandidateRow(item, system, rank, texts[index]))
+    notes = []
+    if lacking := list(dict.fromkeys(row.item for row in rows if not row.text)):
+        notes.append(
+            f"These items are left out, as a system's output is empty: {listing(lacking)}."
+        )
+    if blank:
+        notes.append(f"Left out {counted(blank, 'empty candidate')} of systems that gave others.")
+    if beyond:
+        notes.append(
+            f"Left out {counted(beyond, 'candidate')} beyond a system's best {per_system}."
+        )
+    return rows, table.named_notes(*notes)
+
+
+def _ranked(table: Table, items: list[ItemRow]) -> dict[tuple[str, str], dict[int, int]]:
+    """For each item and system, its rows by `rank`, or else in the file's order."""
+    known = {fold(item.text): item.text for item in items}
+
+    def find(text: str) -> str:
+        if fold(text) not in known:
+            raise ValueError(f"{quote(text)} is not among the study's items")
+        return known[fold(text)]
+
+    ranks = table.ranks("rank") if "rank" in table else None
+    groups: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+    for index, key in enumerate(zip(table.parse("item", find), table.names("system"), strict=True)):
+        rank = ranks[index] if ranks else len(groups[key]) + 1
+        if (earlier := groups[key].setdefault(rank, index)) != index:
+            problem = f"row {table.rows[earlier]} has the same item, system and rank"
+            raise table.error(index, "rank", problem)
+    return groups

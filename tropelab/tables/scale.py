@@ -1,0 +1,42 @@
+"""The scale that ratings lie on."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tropelab.errors import UserError
+
+SMALL_SCALE = 10  # Ratings that never exceed it are not from sliders of 0 to 100.
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float = 0
+    high: float = 100
+
+    def __post_init__(self) -> None:
+        if not -1e9 <= self.low < self.high <= 1e9:
+            raise UserError("a scale is the lowest possible rating, then the highest")
+
+
+def apparent_scale(ratings: Iterable[float]) -> Scale:
+    """For ratings whose scale was not given."""
+    values = set(ratings)
+    if len(values) > 1 and max(values) <= SMALL_SCALE:
+        return Scale(math.floor(min(values)), math.ceil(max(values)))
+    return Scale()
+
+
+def strays(ratings: Iterable[float]) -> list[float]:
+    """The values far above a small scale that holds most ratings, such as 99 for "no answer"."""
+    counts = Counter(ratings)
+    values, below = sorted(counts), 0
+    for place, (value, following) in enumerate(pairwise(values), 1):
+        below += counts[value]
+        is_scale = place > 1 and value <= SMALL_SCALE and below > 0.6 * counts.total()
+        is_few = len(values) - place <= 3 or below > 0.95 * counts.total()
+        if is_scale and is_few and following - value >= max(value - values[0], 4):
+            return values[place:]
+    return []
