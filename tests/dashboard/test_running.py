@@ -1,4 +1,5 @@
 import io
+import re
 
 import openpyxl
 import pytest
@@ -10,7 +11,7 @@ from django.urls import reverse
 from tests.analysis.ratings import simulated
 from tests.dashboard.test_editing import page, submit
 from tests.helpers import answer, command, join
-from tests.survey.test_assignment import expire
+from tests.survey.test_assignment import PROLIFIC, expire
 from tropelab.analysis.models import Report
 from tropelab.analysis.tasks import make_report
 from tropelab.modelruns.loading import load_study
@@ -30,6 +31,38 @@ def test_the_monitor_counts_what_happened(client, owned):
     assert (now.excluded, now.flags["speeding"]) == ({"failed a check": 1}, 2)
     assert response.context["hourly"] == pytest.approx(90 / response.context["minutes"])
     assert "&lt;b&gt;Fun" in response.text
+
+
+def test_the_monitors_figures_add_up_after_an_erasure(client, owned):
+    study = owned(participants=9)
+    for name in ("erased", "usable"):
+        answer(join(study, name))
+    answer(join(study, "failed"), passing=False)
+    join(study, "working")
+    command("erase", "trial", "p0001")
+    text = client.get(page("monitor")).text
+    figures = dict(re.findall(r"<dt>(.*?)</dt><dd>(\d+)</dd>", text))
+    parts = {"At work": "1", "Finished": "2", "Left early": "0", "Erased": "1"}
+    assert figures == {"Arrived": "4", **parts}
+    assert "1 usable, 1 excluded. Completions: 3, including 1 since erased. The cap is 19." in text
+
+
+def test_no_page_promises_a_cap_with_a_recruiter(client, owner, study_file):
+    load_study(study_file(PROLIFIC)).members.create(user=owner)
+    assert "completions" not in client.get(page("plan")).text
+    command("launch", "trial")
+    assert not re.search(r"\bcap\b", client.get(page("monitor")).text, re.IGNORECASE)
+
+
+def test_the_payments_page_shows_who_is_flagged(client, owned):
+    study = owned()
+    person = answer(join(study, "a"), seconds=30, focus_losses=0)
+    script = answer(join(study, "b"))
+    text = client.get(page("payments")).text
+    assert f">{person.code}\n{script.code}</textarea>" in text
+    assert re.findall(r"<code>(\w+)</code></td><td>(.*?)<", text) == [
+        (script.code, "speeding; no JavaScript")
+    ]
 
 
 def test_a_participant_is_excluded_and_restored_with_a_recorded_reason(client, owned):

@@ -11,10 +11,10 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import answer, command, consent, exported, hidden_fields, join
-from tropelab.survey.assignment import TurnedAway, planned_items
-from tropelab.survey.control import decide
+from tests.helpers import answer, command, consent, hidden_fields, join
+from tropelab.survey.assignment import TurnedAway
 from tropelab.survey.models import Rating, Study, Visit
+from tropelab.survey.places import planned_items
 
 PROLIFIC = '[recruiter]\nname = "prolific"\ncompletion_code = "C0DE"'
 
@@ -24,7 +24,7 @@ def expire(visit):
 
 
 def spread(study):
-    """How many more on-time, usable raters one item has than another."""
+    """How many more usable raters one item has than another."""
     used = study.visits.filter(exclusion="", surplus=False).exclude(finished_at=None)
     raters = Counter(item for visit in used for item in planned_items(visit))
     counts = [raters[item.id] for item in study.items.all()]
@@ -32,8 +32,8 @@ def spread(study):
 
 
 def run_crowd(study, random, dropping, failing):
-    """People arrive, finish, leave and come back late, all in random order."""
-    working, gone, number = [], [], 0
+    """People arrive, finish and leave, all in random order."""
+    working, number = [], 0
     while True:
         try:
             while random.random() < 0.7 or not working:
@@ -44,11 +44,8 @@ def run_crowd(study, random, dropping, failing):
         visit = working.pop(random.randrange(len(working)))
         if random.random() < dropping:
             expire(answer(visit, pages=random.randrange(2)))
-            gone.append(visit)
         else:
             answer(visit, passing=random.random() >= failing)
-        if gone and random.random() < 0.1:
-            answer(gone.pop(0))
 
 
 def test_raters_per_item_differ_by_at_most_one_despite_dropouts_and_failed_checks(open_study):
@@ -94,18 +91,6 @@ def test_an_excluded_participants_items_are_offered_again(open_study):
     answer(join(study, "good"))
     failed = answer(join(study, "bad"), passing=False)
     assert set(planned_items(join(study, "next"))) == set(planned_items(failed))
-
-
-def test_someone_who_returns_late_finishes_is_paid_and_is_surplus(open_study):
-    study = open_study(participants=1)
-    expire(late := join(study, "late"))
-    answer(join(study, "prompt"))
-    answer(late)
-    assert late.code in command("payments", "trial")
-    assert [(r["surplus"], r["exclusion_reason"]) for r in exported("trial", "--participants")] == [
-        ("true", ""),
-        ("false", ""),
-    ]
 
 
 def test_the_cap_on_completions_ends_recruitment(open_study):
@@ -182,35 +167,3 @@ def test_concurrent_raters_who_post_everything_twice_are_stored_once(open_study,
     assert (study.arrivals, study.completions, study.usable, study.held) == (20, 20, 20, 0)
     assert Rating.objects.count() == 20 * 3 * 4
     assert spread(study) == 0
-
-
-def test_restoring_someone_never_unbalances_the_items(open_study):
-    study = open_study(items=4, items_per_participant=2, participants=2)
-    answer(join(study, "a"))
-    answer(join(study, "b"))
-    decide(study, 1, True, "why")
-    answer(join(study, "takes the items of a"))
-    decide(study, 2, True, "why")
-    decide(study, 1, False, "why")
-    assert Visit.objects.get(number=1).surplus
-    answer(join(study, "takes the items of b"))
-    assert spread(study) == 0
-
-
-def test_a_hold_that_has_run_out_counts_nowhere(open_study):
-    study = open_study(participants=1)
-    answer(join(study, "failed"), passing=False)
-    expire(join(study, "left"))
-    assert "0 to 0" in command("status", "trial")
-    decide(study, 1, False, "why")
-    assert not Visit.objects.get(number=1).surplus
-
-
-def test_enlarging_counts_the_surplus_first(open_study):
-    study = open_study(items=3, participants=1)
-    expire(late := join(study, "late"))
-    answer(join(study, "prompt"))
-    answer(late)
-    command("enlarge", "trial", 2)
-    study.refresh_from_db()
-    assert (study.usable, study.visits.filter(surplus=True).count()) == (2, 0)

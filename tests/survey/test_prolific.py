@@ -2,6 +2,7 @@
 
 import json
 import threading
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -9,10 +10,12 @@ import pytest
 
 from tests.helpers import answer, command
 from tests.survey.test_assignment import PROLIFIC
+from tests.survey.test_places import link, wait
 from tropelab.errors import UserError
 from tropelab.survey.assignment import arrive
 from tropelab.survey.prolific import download
 from tropelab.survey.recruiters import Arrival
+from tropelab.survey.standing import standing
 
 
 class StandIn(BaseHTTPRequestHandler):
@@ -25,6 +28,8 @@ class StandIn(BaseHTTPRequestHandler):
             return self.error(server.failures.pop(0), "Try again")
         if self.headers["Authorization"] != "Token secret":
             return self.error(401, "Invalid token")
+        if url.path == "/api/v1/studies/S1/":
+            return self.send(200, {"id": "S1", "estimated_completion_time": 6, **server.study})
         if url.path != "/api/v1/submissions/" or query.get("study") != "S1":
             return self.error(400, "Unknown study")
         size = min(int(query.get("page_size", 20)), server.largest_page)
@@ -49,8 +54,8 @@ class StandIn(BaseHTTPRequestHandler):
         pass
 
 
-def submission(who, status="APPROVED"):
-    started = {"started_at": "2027-01-01T10:00:00Z", "has_siblings": False, "study_code": None}
+def submission(who, status="APPROVED", code=None):
+    started = {"started_at": "2027-01-01T10:00:00Z", "has_siblings": False, "study_code": code}
     return {"id": f"sub-{who}", "participant_id": str(who), "status": status, **started}
 
 
@@ -58,6 +63,7 @@ def submission(who, status="APPROVED"):
 def prolific(settings, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), StandIn)
     vars(server).update(rows=[], failures=[], largest_page=20, past_the_end="empty")
+    server.study = {"maximum_allowed_time": 30}
     settings.PROLIFIC_API = f"http://127.0.0.1:{server.server_port}/api/v1/"
     monkeypatch.setenv("PROLIFIC_TOKEN", "secret")
     threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -120,6 +126,7 @@ def test_sync_frees_returned_places_and_lists_mismatches(study, prolific):
         ("secret", [500] * 4, [], "answered 500"),
         ("secret", [200], [], "not a list of submissions"),
         ("secret", [], ["--prolific-study", "S2"], "Unknown study"),
+        ("secret", [], ["--prolific-study", "../S1"], "not the ID of a study"),
     ],
 )
 def test_a_failed_sync_is_explained_and_changes_nothing(
@@ -131,3 +138,64 @@ def test_a_failed_sync_is_explained_and_changes_nothing(
         command("sync", "trial", *options)
     study.refresh_from_db()
     assert study.held == 5
+
+
+def come(study, who):
+    return arrive(study.id, Arrival(who, {"STUDY_ID": "S1"}))
+
+
+@pytest.mark.parametrize("status", ["SCREENED OUT", "REJECTED", "PARTIALLY APPROVED"])
+def test_someone_whose_submission_has_ended_holds_no_place(open_study, prolific, status):
+    study = open_study(PROLIFIC)
+    come(study, "unfinished")
+    answer(come(study, "finished"))
+    prolific.rows = [submission("unfinished", status), submission("finished", status)]
+    assert command("sync", "trial").splitlines() == [
+        "Submissions read: 2. Places freed: 1.",
+        "Mismatches: 1",
+        f"finished finished here, but is {status} on Prolific",
+    ]
+    study.refresh_from_db()
+    assert (study.held, study.usable) == (0, 1)
+
+
+def test_someone_who_declined_or_was_erased_is_not_said_never_to_have_come(
+    open_study, prolific, capsys
+):
+    answer(come(open_study(PROLIFIC + '\nno_consent_code = "N0PE"'), "erased"))
+    command("erase", "trial", "erased")
+    prolific.rows = [
+        submission("declined", "AWAITING REVIEW", "N0PE"),
+        submission("erased", "APPROVED", "C0DE"),
+    ]
+    assert command("sync", "trial", "--prolific-study", "S1").splitlines()[1:] == [
+        "Mismatches: 1",
+        "erased is APPROVED on Prolific, but never came, or was erased",
+    ]
+    assert "Declined consent: 1." in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("limit", "minutes", "working"), [(55.5, 56, 2), (19, 19, 1)])
+def test_holds_last_as_long_as_prolific_allows(
+    client, open_study, prolific, limit, minutes, working
+):
+    study = open_study(PROLIFIC)
+    come(study, "slow")
+    wait(40)
+    come(study, "prompt")  # By our own hold of 30 minutes, the first has left.
+    prolific.rows = [submission("slow", "ACTIVE"), submission("prompt", "ACTIVE")]
+    prolific.study = {"maximum_allowed_time": limit}
+    command("sync", "trial")
+    study.refresh_from_db()
+    assert standing(study).working == working
+    client.post(link(come(study, "next")), {"step": 0})
+    holds = [visit.expires_at - visit.seen_at for visit in study.visits.all()]
+    assert holds == [timedelta(minutes=minutes)] * 3
+
+
+def test_a_missing_time_limit_is_said_and_changes_no_hold(study, prolific, capsys):
+    prolific.study = {}
+    assert "Places freed: 2" in command("sync", "trial")
+    assert "Holds are as before" in capsys.readouterr().err
+    study.refresh_from_db()
+    assert study.time_limit is None

@@ -153,10 +153,10 @@ def test_exports_hold_neither_recruiter_ids_nor_links_nor_codes(client, open_stu
     assert not any(secret in tables for secret in secrets)
     assert "203.0.113" not in command("dumpdata")
     command("payments", "trial", "--out", tmp_path / "pay.csv")
-    assert (tmp_path / "pay.csv").read_text("utf-8-sig").split() == [
-        "PROLIFIC_PID,STUDY_ID,SESSION_ID",
-        "amy,,session-amy",
-        "zed,,session-zed",
+    assert (tmp_path / "pay.csv").read_text("utf-8-sig").splitlines() == [
+        "PROLIFIC_PID,STUDY_ID,SESSION_ID,flags",
+        "amy,,session-amy,speeding; no JavaScript",
+        "zed,,session-zed,speeding; no JavaScript",
     ]
 
 
@@ -192,9 +192,9 @@ def test_a_study_whose_participants_another_bars_cannot_be_deleted(open_study):
 
 @pytest.mark.skipif("DATABASE_URL" in os.environ, reason="it is about SQLite's files")
 def test_an_erased_id_is_gone_from_the_disk(transactional_db, open_study):
+    answer(join(open_study(PROLIFIC), "forget-me"))
     # In another process: closing the file in this one would drop its connection's locks.
     search = ["grep", "-qa", "forget-me", *home.folder().glob("*.sqlite3*")]
-    answer(join(open_study(PROLIFIC), "forget-me"))
     assert subprocess.run(search).returncode == 0
     command("erase", "trial", "forget-me")
     assert subprocess.run(search).returncode == 1

@@ -7,9 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from tropelab.sql import insert
-from tropelab.survey.assignment import settle
+from tropelab.survey.assignment import require_place
 from tropelab.survey.exclusions import judge
 from tropelab.survey.models import Rating, Visit
+from tropelab.survey.places import hold_length, settle
 from tropelab.survey.queries import advance
 from tropelab.survey.script import COMMENT, Kind, Step, launched_script
 from tropelab.survey.studies import locked
@@ -32,7 +33,8 @@ class Page:
 def submit(visit: Visit, page: Page) -> bool:
     """Stores the visit's current page, unless another request already has.
 
-    When this returns, the page is committed and `visit` is up to date.
+    When this returns, the page is committed and `visit` is up to date. A last page raises
+    `TurnedAway`, and is not stored, if finishing would break the cap.
     """
     script, now = launched_script(visit.study_id), timezone.now()
     step = Step(*visit.plan[visit.step])
@@ -42,13 +44,16 @@ def submit(visit: Visit, page: Page) -> bool:
         texts = script.stimulus(step).sliders
         answers = {texts[place]: value for place, value in given}
     is_last = visit.step + 1 == len(visit.plan)
+    expires_at = now + hold_length(visit.study)
+    elapsed = max((now - visit.seen_at).total_seconds(), 0)  # The clock may have been set back.
 
     # The study is locked before the visit, as an arrival locks them, so the two cannot deadlock.
     with locked(visit.study_id) if is_last else transaction.atomic() as study:
         trial = advance(
             visit,
             now,
-            seconds=page.seconds or (now - visit.seen_at).total_seconds(),
+            expires_at,
+            seconds=page.seconds or elapsed,
             focus_losses=page.focus_losses,
             scripted=page.scripted,
             answers=json.dumps(answers) if answers else None,
@@ -59,9 +64,10 @@ def submit(visit: Visit, page: Page) -> bool:
         if step.kind == Kind.ITEM:
             rows = [(trial, position, *pair) for position, pair in enumerate(given, 1)]
             insert(Rating, ["trial_id", "position", "candidate_id", "value"], rows)
-        visit.step, visit.seen_at = visit.step + 1, now
+        visit.step, visit.seen_at, visit.expires_at = visit.step + 1, now, expires_at
         if study:
             visit.refresh_from_db(fields=FIELDS)
+            require_place(study, visit)
             visit.finished_at, visit.comment = now, page.answers.get(COMMENT, "")
             judge(script, visit)
             settle(study, visit)

@@ -1,28 +1,25 @@
-"""Places, and which items go with them.
+"""Who gets a place, and which items go with it.
 
-An item's coverage counts the visits that hold a place or have used one. Each arrival gets the
-least covered items, and a released place hands its items back. Whatever the order of arrivals and
-releases, coverage therefore differs by at most 1 once every place is used.
+On an open link a place is given only while the people who have finished or hold one are fewer than
+the cap, and nobody finishes without one. That is why the cap holds. A recruiter keeps its own
+quota, so its people always get a place.
 
-`arrive` takes the study's lock. Whoever calls `settle`, `release` or `readmit` must hold it.
+Each arrival gets the least covered items, and a released place hands its items back. Unless someone
+takes a released place up again, coverage therefore differs by at most 1 once every place is used.
 """
 
 import secrets
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from datetime import timedelta
 from random import Random
 
-from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from tropelab.survey import places
 from tropelab.survey.models import Item, Study, Visit
 from tropelab.survey.recruiters import Arrival
-from tropelab.survey.script import Kind, Script, launched_script
-from tropelab.survey.studies import BATCH, locked
+from tropelab.survey.script import Script, launched_script
+from tropelab.survey.studies import locked
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None can be mistaken for another.
-COUNTERS = ["arrivals", "held", "usable", "completions"]
 
 
 class TurnedAway(Exception):
@@ -36,7 +33,7 @@ def arrive(study_id: int, arrival: Arrival, random: Random | None = None) -> Vis
         if visit := returning(study_id, arrival):
             return visit
         if study.held:
-            release(study, list(lapsed(study)))
+            places.release(study, places.lapsed(study))
         if not (reason := refusal(study, arrival)):
             return _admit(study, script, arrival, random or Random())
     raise TurnedAway(reason)
@@ -51,8 +48,34 @@ def returning(study_id: int, arrival: Arrival) -> Visit | None:
     return None
 
 
-def lapsed(study: Study) -> QuerySet[Visit]:
-    return Visit.objects.filter(study=study, place=Visit.Place.HELD, expires_at__lt=timezone.now())
+def keep_place(visit: Visit) -> None:
+    """Sees that an unfinished visit has a place, and time for a page, before it is shown one.
+
+    Every stored page renews a hold, so only someone who has been away gets as far as the lock.
+    """
+    time_left = visit.expires_at - timezone.now()
+    if visit.place == places.HELD and time_left > places.hold_length(visit.study) / 2:
+        return
+    with locked(visit.study_id) as study:
+        places.release(study, places.lapsed(study))
+        visit.refresh_from_db(fields=["step", "place"])
+        if not visit.is_finished:  # It may have, in another tab.
+            require_place(study, visit)
+            places.hold(study, visit)
+            visit.save(update_fields=["place", "expires_at"])
+
+
+def require_place(study: Study, visit: Visit) -> None:
+    """Turns away someone who lost their place and can have no other. It needs the study's lock.
+
+    The study's status has no say: pausing and closing stop newcomers only.
+    """
+    if visit.place == places.HELD or launched_script(study.id).design.recruiter.keeps_quota:
+        return
+    # With at most one page to go the work is as good as done, and is paid if the cap allows.
+    is_nearly_done = visit.step + 1 >= len(visit.plan)
+    if study.held >= (_left_to_pay(study) if is_nearly_done else _unused_places(study)):
+        raise TurnedAway("place_gone")
 
 
 def refusal(study: Study, arrival: Arrival | None) -> str:
@@ -66,108 +89,51 @@ def refusal(study: Study, arrival: Arrival | None) -> str:
             return "barred"
     if design.recruiter.keeps_quota:
         return ""
-    left = min(study.participants - study.usable, study.max_completions - study.completions)
-    return "" if left > study.held or left > study.held - lapsed(study).count() else "full"
+    unused = _unused_places(study)
+    has_room = unused > study.held or unused > study.held - places.lapsed(study).count()
+    return "" if has_room else "full"
+
+
+def _left_to_pay(study: Study) -> int:
+    return study.max_completions - study.completions
+
+
+def _unused_places(study: Study) -> int:
+    """On an open link, those that are free or held."""
+    return min(study.participants - study.usable, _left_to_pay(study))
 
 
 def _admit(study: Study, script: Script, arrival: Arrival, random: Random) -> Visit:
-    items = _least_covered(study, script, random)
-    _cover(items, +1)
     study.arrivals += 1
-    study.held += 1
-    study.save(update_fields=COUNTERS)
     now = timezone.now()
-    return Visit.objects.create(
+    visit = Visit(
         study=study,
         number=study.arrivals,
         token=secrets.token_urlsafe(18),
         identity=arrival.identity,
         referral=arrival.referral,
         code="".join(secrets.choice(CODE_LETTERS) for _ in range(8)),
-        plan=script.plan(items, random),
+        plan=script.plan(_least_covered(study, script, random), random),
+        place=places.RELEASED,
         consent_hash=script.consent_hash,
         consented_at=now,
         seen_at=now,
-        expires_at=now + timedelta(minutes=script.design.hold),
     )
+    places.hold(study, visit)
+    visit.save()
+    return visit
 
 
 def _least_covered(study: Study, script: Script, random: Random) -> list[int]:
-    coverage = _coverage(study)
+    items = Item.objects.filter(study=study, dropped="").order_by()
+    coverage = dict(items.values_list("id", "coverage"))
     # A recruiter that sends one more than we have places for knows that someone has left.
     # The likeliest are those idle longest, so their items count as free.
     if (extra := study.held + study.usable + 1 - study.participants) > 0:
-        holders = study.visits.filter(place=Visit.Place.HELD).order_by("seen_at").only("plan")
+        holders = study.visits.filter(place=places.HELD).order_by("seen_at").only("plan")
         for visit in holders[:extra]:
-            for item in planned_items(visit):
+            for item in places.planned_items(visit):
                 coverage[item] -= 1
     # Ties are broken at random, which varies the combinations.
     shuffled = random.sample(sorted(coverage), len(coverage))
     return sorted(shuffled, key=coverage.__getitem__)[: script.design.items_per_participant]
-
-
-def settle(study: Study, visit: Visit) -> None:
-    """Books a finished visit. The caller saves the visit."""
-    study.completions += 1
-    if visit.exclusion or study.usable >= study.participants:
-        release(study, [visit])
-    if visit.place == Visit.Place.HELD:
-        visit.place = Visit.Place.USED
-        study.held -= 1
-        study.usable += 1
-    else:
-        visit.surplus = not visit.exclusion
-    study.save(update_fields=COUNTERS)
-
-
-def release(study: Study, visits: list[Visit]) -> None:
-    """Offers these visits' places and items again."""
-    if not (visits := [visit for visit in visits if visit.place != Visit.Place.RELEASED]):
-        return
-    _cover((item for visit in visits for item in planned_items(visit)), -1)
-    for visit in visits:
-        study.held -= visit.place == Visit.Place.HELD
-        study.usable -= visit.place == Visit.Place.USED
-        visit.place = Visit.Place.RELEASED
-    Visit.objects.bulk_update(visits, ["place"], BATCH)
-    study.save(update_fields=COUNTERS)
-
-
-def readmit(study: Study, visit: Visit) -> None:
-    """A usable visit without a place takes a free one, if the rest can still be filled evenly."""
-    release(study, list(lapsed(study)))
-    items, places = planned_items(visit), study.participants - study.held - study.usable - 1
-    counts = Counter(_coverage(study))
-    counts.update(items)
-    least, with_one_more = divmod(study.participants * len(items), len(counts))
-    visit.surplus = not (
-        places >= 0
-        and all(least - places <= count <= least + 1 for count in counts.values())
-        and sum(count > least for count in counts.values()) <= with_one_more
-        and sum(count + places > least for count in counts.values()) >= with_one_more
-    )
-    if not visit.surplus:
-        _cover(items, +1)
-        visit.place = Visit.Place.USED
-        study.usable += 1
-        study.save(update_fields=COUNTERS)
-    visit.save()
-
-
-def _coverage(study: Study) -> dict[int, int]:
-    items = Item.objects.filter(study=study, dropped="").order_by()
-    return dict(items.values_list("id", "coverage"))
-
-
-def planned_items(visit: Visit) -> list[int]:
-    return [subject for kind, subject, _ in visit.plan if kind == Kind.ITEM]
-
-
-def _cover(items: Iterable[int], sign: int) -> None:
-    by_count = defaultdict(list)
-    for item, count in Counter(items).items():
-        by_count[count].append(item)
-    for count, ids in by_count.items():
-        for start in range(0, len(ids), BATCH):
-            batch = Item.objects.filter(id__in=ids[start : start + BATCH])
-            batch.update(coverage=F("coverage") + sign * count)

@@ -7,13 +7,14 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from tropelab.errors import UserError, quote
-from tropelab.survey.assignment import readmit, release
+from tropelab.survey import places
 from tropelab.survey.exports import pseudonym
 from tropelab.survey.models import Event, Study, Visit
 from tropelab.survey.studies import default_cap, locked
 from tropelab.survey.studyfile import MAX_COMPLETIONS, MAX_PARTICIPANTS
 
 BY_RESEARCHER = "by the researcher"
+WHO_CAN_FINISH = "People who have begun can finish, unless they stay away until no place is left."
 
 
 @contextmanager
@@ -25,7 +26,7 @@ def launched(study: Study) -> Iterator[Study]:
 
 
 def set_status(study: Study, status: str, by: str = "") -> None:
-    """Whatever the status, people who have begun can finish and be paid."""
+    """The status decides only whether newcomers are admitted."""
     with launched(study) as study:
         if study.status == status:
             return
@@ -40,24 +41,36 @@ def set_status(study: Study, status: str, by: str = "") -> None:
         )
 
 
-def enlarge(study: Study, participants: int, cap: int | None = None, by: str = "") -> None:
+def enlarge(study: Study, participants: int, cap: int | None = None, by: str = "") -> Study:
+    """Gives the study as it then is. Only an open link takes a `cap`."""
     with launched(study) as study:
-        grows = participants > study.participants
-        cap = cap or max(study.max_completions, default_cap(participants) if grows else 0)
-        within_limits = participants <= MAX_PARTICIPANTS and cap <= MAX_COMPLETIONS
-        if not (study.participants <= participants <= cap and within_limits):
+        if not study.participants <= participants <= MAX_PARTICIPANTS:
             raise UserError(
-                f"participants can only grow from {study.participants:,}, and not beyond the cap "
-                f"on completions or {MAX_PARTICIPANTS:,}"
+                f"participants can only grow from {study.participants:,}, "
+                f"and not beyond {MAX_PARTICIPANTS:,}"
             )
-        text = f"Enlarged from {study.participants} to {participants} participants"
-        study.events.create(
-            by=by, text=text if grows else f"Cap on completions set to {cap}", departs=grows
-        )
-        study.participants, study.max_completions = participants, cap
+        if participants > study.participants:
+            text = f"Enlarged from {study.participants} to {participants} participants"
+            study.events.create(by=by, text=text, departs=True)
+            study.participants = participants
+            study.max_completions = max(study.max_completions, default_cap(participants))
+        if cap and study.cap:
+            _set_cap(study, cap, by)
         study.save()
-        for visit in study.visits.filter(surplus=True).order_by("number"):
-            readmit(study, visit)
+        places.promote(study)
+    return study
+
+
+def _set_cap(study: Study, cap: int, by: str) -> None:
+    places.release(study, places.lapsed(study))
+    least = max(study.participants, study.completions + study.held)
+    if not least <= cap <= MAX_COMPLETIONS:
+        raise UserError(
+            f"the cap on completions must be from {least:,} to {MAX_COMPLETIONS:,}, to cover the "
+            "participants wanted and everyone who has finished or is at work"
+        )
+    study.max_completions = cap
+    study.events.create(by=by, text=f"Cap on completions set to {cap}", departs=False)
 
 
 def find_visit(study: Study, who: str) -> Visit:
@@ -72,24 +85,32 @@ def find_visit(study: Study, who: str) -> Visit:
     return found[0]
 
 
-def decide(study: Study, number: int, exclude: bool, reason: str, by: str = "") -> None:
+def _locked_visit(study: Study, number: int) -> Visit:
+    """Its own lock keeps a page that is being stored from slipping in."""
+    try:
+        return study.visits.select_for_update().get(number=number)
+    except Visit.DoesNotExist:
+        name = pseudonym(study, number)
+        raise UserError(f"{study} has no {name}; they may just have been erased") from None
+
+
+def decide(study: Study, number: int, exclude: bool, reason: str, by: str = "") -> Event:
     """Overrides the study's rules for one participant. Their payment stays as it is."""
     if not reason.strip():
         raise UserError("give a reason; the report will quote it")
     with launched(study) as study:
-        visit, name = study.visits.get(number=number), pseudonym(study, number)
+        visit, name = _locked_visit(study, number), pseudonym(study, number)
         if not visit.finished_at:
             raise UserError(f"{name} has not finished, so no analysis includes them")
         if exclude == bool(visit.exclusion):
             raise UserError(f"{name} is {'already' if exclude else 'not'} excluded")
-        visit.exclusion, visit.surplus = BY_RESEARCHER if exclude else "", False
-        if exclude:
-            release(study, [visit])
-            visit.save()
-        else:
-            readmit(study, visit)
+        visit.exclusion = BY_RESEARCHER if exclude else ""
+        visit.surplus = not exclude  # Until they are promoted, if a place is free.
+        visit.save(update_fields=["exclusion", "surplus"])
+        places.release(study, [visit])
+        places.promote(study)
         text = f"{'Excluded' if exclude else 'Restored'} {name}: {reason.strip()}"
-        study.events.create(by=by, text=text, departs=True)
+        return study.events.create(by=by, text=text, departs=True)
 
 
 def decisions_on(study: Study, name: str) -> QuerySet[Event]:
@@ -110,9 +131,10 @@ def delete_study(study: Study, confirmation: str) -> None:
 def erase(study: Study, number: int, by: str = "") -> None:
     """Deletes a participant's answers, times and ID, and offers their place again."""
     with launched(study) as study:
-        visit, name = study.visits.get(number=number), pseudonym(study, number)
-        release(study, [visit])
+        visit, name = _locked_visit(study, number), pseudonym(study, number)
+        places.release(study, [visit])
         visit.delete()
+        places.promote(study)
         # A reason given for them may describe them, and a stored report holds their ratings.
         decisions_on(study, name).delete()
         study.reports.all().delete()

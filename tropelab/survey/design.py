@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from tropelab.survey.recruiters import OpenLink, Recruiter
 from tropelab.survey.schema import Schema, Text
-from tropelab.survey.wording import Wording, translated
+from tropelab.survey.wording import Wording, completed
 
 SCALE = range(101)
 MAX_SLIDERS = 100
@@ -99,7 +99,7 @@ class Design(Schema):
     @classmethod
     def _in_its_language(cls, given: Any) -> Any:
         if isinstance(given, dict) and isinstance(own := given.get("wording", {}), dict):
-            return given | {"wording": translated(str(given.get("language", "en"))) | own}
+            return given | {"wording": completed(own, str(given.get("language", "en")))}
         return given
 
     @model_validator(mode="after")

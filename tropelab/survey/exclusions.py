@@ -24,9 +24,10 @@ def judge(script: Script, visit: Visit) -> None:
     trials = list(Trial.objects.filter(visit=visit.id).values_list(*fields, named=True))
     pages = [(Step(*visit.plan[trial.step]), trial) for trial in trials]
     values = sorted(Rating.objects.filter(trial__visit=visit.id).values_list("value", flat=True))
-    paces = [trial.seconds / len(step.sliders) for step, trial in pages if step.kind == Kind.ITEM]
+    timed = [(step, trial) for step, trial in pages if step.kind == Kind.ITEM and trial.seconds > 0]
+    paces = [trial.seconds / len(step.sliders) for step, trial in timed]
     found = {
-        SPEEDING: median(paces) < rules.seconds_per_rating,
+        SPEEDING: bool(paces) and median(paces) < rules.seconds_per_rating,
         STRAIGHT_LINING: _within_band(values),
         SCRIPTED: any(trial.scripted for trial in trials),
         NO_SCRIPT: all(trial.focus_losses is None for trial in trials),

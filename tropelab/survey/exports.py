@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tropelab.errors import UserError
 from tropelab.survey.models import Candidate, Rating, Study, Trial, Visit
 from tropelab.survey.script import COMMENT, Kind, Step, launched_script
 from tropelab.tables.ratings import UNFINISHED
@@ -56,11 +57,13 @@ def pseudonym(study: Study, number: int) -> str:
 
 
 def with_ratings(study: Study) -> Study:
-    """The study itself or, while it has no ratings, its simulated copy if there is one."""
+    """The study itself. Only a draft, which nobody can rate, gives way to its simulated copy."""
     rehearsal = Study.objects.filter(rehearses=study).first()
-    if rehearsal and not Rating.objects.filter(trial__visit__study=study).exists():
-        return rehearsal
-    return study
+    if rehearsal is None or Rating.objects.filter(trial__visit__study=study).exists():
+        return study
+    if not study.is_draft:
+        raise UserError(f"{study} has no ratings yet; for the simulated ones, name {rehearsal}")
+    return rehearsal
 
 
 def proposals(study: Study) -> dict[int, tuple[Proposal, list[Proposal]]]:

@@ -19,6 +19,9 @@ class Study(models.Model):
     design_data = models.JSONField()
     participants = models.PositiveIntegerField(help_text="Usable participants wanted.")
     max_completions = models.PositiveIntegerField(help_text="Cap on people who must be paid.")
+    time_limit = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The minutes that Prolific allows, at the latest sync."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     launched_at = models.DateTimeField(null=True, blank=True)
 
@@ -28,7 +31,7 @@ class Study(models.Model):
     )
     simulation = models.JSONField(null=True, blank=True)
 
-    # Kept under the study's lock by assignment.py, so that an arrival counts no rows.
+    # Kept under the study's lock by places.py, so that an arrival counts no rows.
     arrivals = models.PositiveIntegerField(default=0)
     held = models.PositiveIntegerField(default=0)
     usable = models.PositiveIntegerField(default=0)
@@ -49,6 +52,11 @@ class Study(models.Model):
     @property
     def title(self) -> str:
         return self.design_data["title"]
+
+    @property
+    def cap(self) -> int | None:
+        """The most people who can finish. With a recruiter that is not ours to enforce."""
+        return None if self.design.recruiter.keeps_quota else self.max_completions
 
     @property
     def is_draft(self) -> bool:
@@ -144,6 +152,7 @@ class Visit(models.Model):
     flags = models.CharField(max_length=100, blank=True)
     comment = models.TextField(blank=True)
     exclusion = models.TextField(blank=True, help_text="Why the main analysis leaves it out.")
+    # For the exports. Who counts is a matter of `place`: an upgrade leaves this mark as it was.
     surplus = models.BooleanField(default=False, help_text="Finished after losing its place.")
     consent_hash = models.CharField(max_length=64)
     consented_at = models.DateTimeField()
@@ -174,7 +183,7 @@ class Trial(models.Model):
 
     visit = models.ForeignKey(Visit, models.CASCADE, related_name="trials", db_index=False)
     step = models.PositiveSmallIntegerField()
-    seconds = models.FloatField()
+    seconds = models.FloatField()  # 0 if the clock was set back meanwhile.
     focus_losses = models.PositiveSmallIntegerField(null=True, help_text="None without our script.")
     scripted = models.BooleanField(default=False)
     answers = models.JSONField(null=True, blank=True, help_text="On pages without candidates.")

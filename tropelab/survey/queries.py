@@ -6,31 +6,40 @@ from typing import Any
 
 from django.db import connection
 
-from tropelab.survey.models import Visit
+from tropelab.survey.models import Study, Visit
 
 
 def visit_by_token(token: str) -> Visit | None:
-    """With what a page needs. Its other fields load when they are first used."""
+    """With what a page needs. Its other fields, and its study's, load when they are first used."""
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT id, study_id, plan, step, seen_at FROM survey_visit WHERE token = %s", [token]
+            "SELECT v.id, study_id, plan, step, place, expires_at, seen_at, time_limit "
+            "FROM survey_visit v JOIN survey_study s ON s.id = study_id WHERE token = %s",
+            [token],
         )
         if (row := cursor.fetchone()) is None:
             return None
-    id, study_id, plan, step, seen_at = row
-    values = [id, study_id, json.loads(plan), step, seen_at.replace(tzinfo=UTC)]
-    return Visit.from_db(connection.alias, ["id", "study_id", "plan", "step", "seen_at"], values)
+    id, study_id, plan, step, place, *times, time_limit = row
+    visit = Visit.from_db(
+        connection.alias,
+        ["id", "study_id", "plan", "step", "place", "expires_at", "seen_at"],
+        [id, study_id, json.loads(plan), step, place, *(t.replace(tzinfo=UTC) for t in times)],
+    )
+    visit.study = Study.from_db(connection.alias, ["id", "time_limit"], [study_id, time_limit])
+    return visit
 
 
-def advance(visit: Visit, now: datetime, **trial: Any) -> int | None:
-    """Moves the visit on and stores its trial; gives that trial's ID.
+def advance(visit: Visit, now: datetime, expires_at: datetime, **trial: Any) -> int | None:
+    """Moves the visit on, renews its hold and stores its trial; gives that trial's ID.
 
     Of two requests for one page, the second waits at the update, matches no row and gets None.
     """
+    times = map(connection.ops.adapt_datetimefield_value, (now, expires_at))
     with connection.cursor() as cursor:
         cursor.execute(
-            "UPDATE survey_visit SET step = step + 1, seen_at = %s WHERE id = %s AND step = %s",
-            [connection.ops.adapt_datetimefield_value(now), visit.id, visit.step],
+            "UPDATE survey_visit SET step = step + 1, seen_at = %s, expires_at = %s "
+            "WHERE id = %s AND step = %s",
+            [*times, visit.id, visit.step],
         )
         if not cursor.rowcount:
             return None

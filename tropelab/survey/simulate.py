@@ -1,6 +1,8 @@
 """Simulated participants. They take a copy of the study, through the same code as real ones."""
 
+import math
 from collections import defaultdict
+from copy import copy
 from dataclasses import asdict, dataclass
 from random import Random
 
@@ -9,24 +11,27 @@ from tqdm import tqdm
 
 from tropelab.errors import UserError
 from tropelab.survey.answers import Page, submit
-from tropelab.survey.assignment import TurnedAway, arrive, release
+from tropelab.survey.assignment import TurnedAway, arrive
 from tropelab.survey.design import SCALE
 from tropelab.survey.exports import proposals
-from tropelab.survey.launch import launch
-from tropelab.survey.models import Study, Visit
+from tropelab.survey.launch import launch, review_study
+from tropelab.survey.models import Item, Study, Visit
+from tropelab.survey.places import release
 from tropelab.survey.recruiters import Arrival
 from tropelab.survey.script import Kind, Step, launched_script
 from tropelab.survey.studies import copy_study, default_cap, locked
 from tropelab.survey.studyfile import SIMULATED
+from tropelab.survey.turns import delete_in_turns, in_turns
 from tropelab.tables.ratings import choose_reference
 
 # Standard deviations, in slider points before clipping to the scale.
 ITEM_SD, CANDIDATE_SD, PERSON_SD, PREFERENCE_SD, NOISE_SD = 12, 22, 12, 4, 30
+TOTAL_SD = math.hypot(ITEM_SD, CANDIDATE_SD, PERSON_SD, PREFERENCE_SD, NOISE_SD)
 
 
 @dataclass(frozen=True)
 class Simulation:
-    effect: float = 0  # What every system gains over the reference.
+    effect: float = 0  # What every system is expected to gain over the reference, as analysed.
     failing: float = 0.2  # The share who fail the checks.
     dropping: float = 0.1  # The share who leave before the end.
     seed: int = 1
@@ -40,38 +45,70 @@ def simulate(original: Study, simulation: Simulation, participants: int | None =
         raise UserError("the shares who fail and who drop out must be between 0 and 0.9")
     if not -100 <= simulation.effect <= 100:
         raise UserError("the effect must be between -100 and 100")
+    wanted = copy(original)
+    wanted.design_data = original.design_data | {"recruiter": {"name": "open"}, "bar": []}
+    # Whatever can be refused is refused before the earlier copy goes.
+    review = review_study(wanted)
+    if review.obstacles:
+        raise UserError(f"{original} cannot be simulated: " + "; ".join(review.obstacles[:5]))
+    shifts = _shifts(original, review.shown, simulation.effect) if simulation.effect else {}
+    _discard_copy(original)
     size = {"participants": participants, "max_completions": default_cap(participants or 0)}
     with transaction.atomic():
-        Study.objects.filter(rehearses=original).delete()
         study = copy_study(
             original,
             original.slug + SIMULATED,
             rehearses=original,
-            design_data=original.design_data | {"recruiter": {"name": "open"}, "bar": []},
+            design_data=wanted.design_data,
             simulation=asdict(simulation),
             **(size if participants else {}),
         )
         launch(study)
-    crowd = Crowd(study, simulation)
+    crowd = Crowd(study, simulation, shifts)
     with tqdm(desc="Simulating", total=study.participants, unit=" usable", disable=None) as bar:
-        while visit := crowd.next_visit():
+        for visit in in_turns(iter(crowd.next_visit, None)):
             bar.update(visit.place == Visit.Place.USED)
-    Study.objects.filter(id=study.id).update(status=Study.Status.CLOSED)
-    study.refresh_from_db()
+    with locked(study.id) as study:
+        if study.status != Study.Status.OPEN:
+            raise UserError(f"{study} was stopped, by hand or by another simulation")
+        study.status = Study.Status.CLOSED
+        study.save()
     return study
 
 
+def _shifts(study: Study, shown: list[Item], effect: float) -> dict[frozenset[str], float]:
+    from tropelab.survey import planting
+
+    sliders: dict[str, dict[str, frozenset[str]]] = defaultdict(dict)
+    for proposal, sharing in proposals(study).values():
+        sliders[proposal.item][proposal.text] = frozenset(each.system for each in sharing)
+    names = list(study.systems.values_list("name", flat=True))
+    items = [list(sliders[item.text].values()) for item in shown]
+    return planting.shifts(items, choose_reference(names, study.design.reference), effect, TOTAL_SD)
+
+
+def _discard_copy(original: Study) -> None:
+    earlier = Study.objects.filter(rehearses=original)
+    # This stops a simulation that is filling it. If we are interrupted, it does not pass for whole.
+    earlier.update(status=Study.Status.PAUSED, usable=0)
+    delete_in_turns(Visit.objects.filter(study__in=earlier))
+    delete_in_turns(Item.objects.filter(study__in=earlier))
+    earlier.delete()
+
+
 class Crowd:
-    def __init__(self, study: Study, simulation: Simulation) -> None:
+    def __init__(
+        self, study: Study, simulation: Simulation, shifts: dict[frozenset[str], float]
+    ) -> None:
         self.script, self.simulation = launched_script(study.id), simulation
         self.random = random = Random(simulation.seed)
-        names = list(study.systems.values_list("name", flat=True))
-        self.reference = choose_reference(names, self.script.design.reference)
         self.systems = {id: [p.system for p in same] for id, (_, same) in proposals(study).items()}
         self.quality: dict[int, float] = {}
         for stimulus in self.script.items.values():
             level = random.gauss(50, ITEM_SD)
-            self.quality |= {id: random.gauss(level, CANDIDATE_SD) for id in stimulus.sliders}
+            for id in stimulus.sliders:
+                shift = shifts.get(frozenset(self.systems[id]), 0)
+                self.quality[id] = random.gauss(level + shift, CANDIDATE_SD)
 
     @transaction.atomic
     def next_visit(self) -> Visit | None:
@@ -83,8 +120,7 @@ class Crowd:
         fails = random.random() < self.simulation.failing
         stays = random.random() >= self.simulation.dropping
         level = random.gauss(0, PERSON_SD)
-        liking = defaultdict(lambda: random.gauss(level + self.simulation.effect, PREFERENCE_SD))
-        liking[self.reference] = random.gauss(level, PREFERENCE_SD)
+        liking: dict[str, float] = defaultdict(lambda: random.gauss(level, PREFERENCE_SD))
         for stored in visit.plan[: None if stays else random.randrange(len(visit.plan))]:
             submit(visit, self._page(Step(*stored), fails, liking))
         if not stays:  # As if the hold had run out.

@@ -1,115 +1,113 @@
-"""How far a study has come, and who must be paid."""
+"""How far a study has come."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from operator import itemgetter
 from statistics import median
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 from django.utils import timezone
 
-from tropelab.survey.assignment import lapsed, planned_items
 from tropelab.survey.exclusions import FLAG_SEPARATOR
-from tropelab.survey.models import Study, Visit
-from tropelab.tables.write import Row
+from tropelab.survey.models import Study
+from tropelab.survey.places import HELD, USED, lapsed, planned_items
 
 TIMED = 100
 
 
 @dataclass(frozen=True)
 class Standing:
+    """Each arrival is working, has left, or is usable, surplus, excluded or erased."""
+
     arrivals: int
     working: int
-    left_at: dict[int, int]  # Those whose time is up, by the page at which they stopped.
+    left_at: dict[int, int]  # Those who hold no place, by the page at which they stopped.
     usable: int
     surplus: int
     excluded: dict[str, int]
-    flags: dict[str, int]
     erased: int
+    erased_finishers: int
+    flags: dict[str, int]
     raters: list[tuple[int, str]]  # That each item has or awaits, fewest first.
-    places: int  # How many people a recruiter must be asked for, all told.
-    capped: bool  # The cap on completions stands in the way of the wanted number.
 
     @property
     def left(self) -> int:
         return sum(self.left_at.values())
 
+    @property
+    def finished(self) -> int:
+        return self.usable + self.surplus + sum(self.excluded.values())
+
 
 def standing(study: Study) -> Standing:
     # One pass over the visits, which fall into a few dozen groups however many they are.
-    is_working = Q(place=Visit.Place.HELD, expires_at__gte=timezone.now())
-    groups = study.visits.values_list("step", "exclusion", "flags", "surplus").annotate(
-        Count("id"), Count("finished_at"), working=Count("id", filter=is_working)
+    visits = study.visits.filter(number__lte=study.arrivals)
+    groups = visits.values_list("step", "exclusion", "flags", "place").annotate(
+        Count("id"),
+        Count("finished_at"),
+        working=Count("id", filter=Q(place=HELD, expires_at__gte=timezone.now())),
     )
     totals, excluded, flagged = Counter[str](), Counter[str](), Counter[str]()
     left_at = Counter[int]()
-    for step, exclusion, flags, is_surplus, count, finished, working in groups:
-        totals.update(stored=count, working=working, surplus=count * is_surplus)
+    for step, exclusion, flags, place, count, finished, working in groups:
+        totals.update(stored=count, finished=finished, working=working)
         left_at[step] += count - finished - working
-        excluded[exclusion] += count * bool(exclusion)
-        flagged.update(dict.fromkeys(flags.split(FLAG_SEPARATOR), count * bool(flags)))
-    # A hold that has run out is released only at the next arrival.
+        if exclusion:
+            excluded[exclusion] += finished
+        else:
+            totals["usable" if place == USED else "surplus"] += finished
+        if flags:
+            flagged.update(dict.fromkeys(flags.split(FLAG_SEPARATOR), count))
     gone = Counter(item for visit in lapsed(study).only("plan") for item in planned_items(visit))
     items = study.items.filter(dropped="").values_list("id", "coverage", "text")
-    raters = sorted(((count - gone[id], text) for id, count, text in items), key=itemgetter(0))
-    # Everyone who finished was paid, and took one of the recruiter's places.
-    needed = study.completions + study.participants - study.usable
     return Standing(
-        study.arrivals,
-        totals["working"],
-        dict(sorted((+left_at).items())),
-        study.usable,
-        totals["surplus"],
-        dict(sorted((+excluded).items())),
-        dict(sorted((+flagged).items())),
-        study.arrivals - totals["stored"],
-        raters,
-        min(needed, study.max_completions),
-        needed > study.max_completions,
+        arrivals=study.arrivals,
+        working=totals["working"],
+        left_at=dict(sorted((+left_at).items())),
+        usable=totals["usable"],
+        surplus=totals["surplus"],
+        excluded=dict(sorted(excluded.items())),
+        erased=study.arrivals - totals["stored"],
+        # Someone may have finished since the study was read.
+        erased_finishers=max(study.completions - totals["finished"], 0),
+        flags=dict(sorted(flagged.items())),
+        raters=sorted(((count - gone[id], text) for id, count, text in items), key=itemgetter(0)),
     )
 
 
 def typical_minutes(study: Study) -> float | None:
     """The median from consent to the end, among the latest people to arrive who finished."""
     finished = study.visits.exclude(finished_at=None).order_by("-number")
-    spans = finished.values_list("consented_at", "finished_at")[:TIMED]
-    return (
-        median((end - start).total_seconds() / 60 for start, end in spans if end) if spans else None
-    )
+    times = finished.values_list("consented_at", "finished_at")[:TIMED]
+    # A span that is negative says only that the clock was set back.
+    spans = [end - start for start, end in times if end and end > start]
+    return median(span / timedelta(minutes=1) for span in spans) if spans else None
 
 
-def advice(study: Study, now: Standing) -> list[str]:
-    recruiter, found = study.design.recruiter, []
-    if recruiter.keeps_quota and now.places > study.participants:
-        found.append(
-            f"{recruiter.label} needs {now.places} places in all: add "
-            f"{now.places - study.participants} to the first {study.participants}, to replace "
-            "people who are paid but fill no place."
-        )
-    if now.capped:
-        found.append(
-            f"The cap of {study.max_completions} completions will stop the study before it has "
-            f"{study.participants} usable participants. Enlarge it to go on."
-        )
-    return found
+def completions(study: Study, now: Standing) -> str:
+    """How many people have had to be paid, and what limits that."""
+    count = f"Completions: {now.finished + now.erased_finishers}"
+    if now.erased_finishers:
+        count += f", including {now.erased_finishers} since erased"
+    if study.cap:
+        return f"{count}. The cap is {study.cap}."
+    return f"{count}. Only the places that you open on {study.design.recruiter.label} limit them."
 
 
-def payees(study: Study) -> "QuerySet[Visit, str]":
-    """Everyone who finished, excluded or not, in an order that says nothing about their answers."""
-    column = "identity" if study.design.recruiter.parameters else "code"
-    return (
-        study.visits.exclude(finished_at=None).order_by("identity").values_list(column, flat=True)
-    )
-
-
-def payment_rows(study: Study) -> Iterator[Row]:
-    """The same people, with the other IDs from their links."""
-    recruiter, finished = study.design.recruiter, study.visits.exclude(finished_at=None)
-    if not (names := list(recruiter.parameters)):
-        yield ["code"]
-        yield from ([code] for code in payees(study))
-        return
-    yield names
-    for identity, referral in finished.order_by("identity").values_list("identity", "referral"):
-        yield [identity, *(referral.get(name, "") for name in names[1:])]
+def advice(study: Study) -> list[str]:
+    """What it takes to reach the number wanted, if the study will not get there as it is."""
+    missing = study.participants - study.usable
+    needed = study.completions + missing  # Everyone who finished was paid, usable or not.
+    if not missing or needed <= (study.cap or study.participants):
+        return []
+    if study.cap:
+        return [
+            f"The cap of {study.cap} completions will stop the study before it has "
+            f"{study.participants} usable participants. Enlarge it to at least {needed} to go on."
+        ]
+    return [
+        f"{study.design.recruiter.label} needs {needed} places in all: add "
+        f"{needed - study.participants} to the first {study.participants}, to replace people who "
+        "finished but were excluded or erased."
+    ]

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from tropelab.survey.answers import submit
-from tropelab.survey.assignment import TurnedAway, arrive, refusal, returning
+from tropelab.survey.assignment import TurnedAway, arrive, keep_place, refusal, returning
 from tropelab.survey.floods import is_flooding
 from tropelab.survey.forms import read_form
 from tropelab.survey.models import Study, Visit
@@ -63,6 +63,17 @@ def visit(request: HttpRequest, slug: str, token: str) -> HttpResponse:
     if found is None or launched_script(found.study_id).slug != slug:
         return unknown()
     pages = Pages(launched_script(found.study_id))
+    try:
+        return _answer(request, pages, found)
+    except TurnedAway as reason:
+        return pages.message(str(reason))
+    except Visit.DoesNotExist:  # It was erased a moment ago.
+        return unknown()
+
+
+def _answer(request: HttpRequest, pages: Pages, found: Visit) -> HttpResponse:
+    if not found.is_finished:
+        keep_place(found)
     if request.method != "POST":
         return _current_page(pages, found)
     if found.is_finished or request.POST.get("step") != str(found.step):
@@ -70,10 +81,7 @@ def visit(request: HttpRequest, slug: str, token: str) -> HttpResponse:
     page, fields = read_form(pages.script, Step(*found.plan[found.step]), request.POST)
     if page is None:
         return pages.step(found.plan, found.step, rejected=fields)
-    try:
-        submit(found, page)
-    except Visit.DoesNotExist:  # It was erased a moment ago.
-        return unknown()
+    submit(found, page)
     if "HTTP_X_IN_PLACE" in request.META:  # Our script shows the answer without navigating.
         return _current_page(pages, found)
     return HttpResponseRedirect(request.path, status=303)

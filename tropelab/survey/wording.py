@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from tropelab.survey.schema import Schema, Text
 
@@ -70,6 +71,10 @@ class Wording(Schema):
     already_saved: Text = "That page had already been saved. This is where you left off."
     declined: Text = "You have chosen not to take part. Nothing about you has been stored."
     full: Text = "All places in this study are taken at the moment. One may come free later."
+    place_gone: Text = (
+        "Your place was released while you were away, and no other is free, so you cannot go on "
+        "at the moment. If one comes free later, this link will take you to where you left off."
+    )
     closed: Text = "This study is not taking participants at the moment."
     barred: Text = (
         "You took part in a related study, so you cannot take part in this one. Thank you."
@@ -85,6 +90,14 @@ def translated(language: str) -> dict[str, str]:
     """The wording that comes with Tropelab for a language other than English, if any."""
     path = LANGUAGES.get(language.lower().partition("-")[0])
     return tomllib.loads(path.read_text(encoding="utf-8")) if path else {}
+
+
+def completed(own: dict[str, Any], language: str) -> dict[str, Any]:
+    """A researcher's wording, with what it lacks in their language as far as that can be had."""
+    # In a language that we do not ship, their own word for a full study is better than English.
+    has_own_full = own.get("full", Wording().full) != Wording().full
+    stand_ins = {"place_gone": own["full"]} if has_own_full else {}
+    return stand_ins | translated(language) | own
 
 
 def filled(text: str, **values: object) -> str:

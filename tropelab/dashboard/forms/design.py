@@ -52,7 +52,10 @@ class RecruitingForm(PartForm):
     max_completions = forms.IntegerField(
         label="Cap on completions",
         required=False,
-        help_text="Excluded people are paid and replaced, up to this. Empty: twice as many.",
+        help_text=(
+            "On an open link, excluded people are paid and replaced up to this. With a recruiter "
+            "it limits nothing. Empty: twice the number wanted, and at least 10 more."
+        ),
     )
     items_per_participant = forms.IntegerField(label="Items for each participant")
     minutes = forms.FloatField(label="Minutes that it should take")
@@ -61,7 +64,9 @@ class RecruitingForm(PartForm):
         help_text="What you pay each person. It is used for the cost and the hourly pay.",
     )
     hold_minutes = forms.IntegerField(
-        label="Minutes for which a place is held", required=False, help_text="Empty: at least 30."
+        label="Minutes for which a place is held",
+        required=False,
+        help_text="Counted from a person’s latest page. Empty: at least 30.",
     )
     recruiter__name = forms.ChoiceField(
         label="Recruiter",

@@ -11,6 +11,7 @@ from tropelab.survey import control, standing
 from tropelab.survey.exports import pages_of, pseudonym
 from tropelab.survey.links import study_link
 from tropelab.survey.models import Study
+from tropelab.survey.payments import payees, payment_rows
 
 PEOPLE_A_PAGE = 50
 PAYEES_A_PAGE = 1000  # As many as Prolific advises approving at once.
@@ -33,7 +34,9 @@ def show(request: Request, study: Study) -> HttpResponse:
         "link": study_link(study, request.build_absolute_uri("/").rstrip("/")),
         "now": now,
         "excluded": sum(now.excluded.values()),
-        "advice": standing.advice(study, now),
+        "advice": standing.advice(study),
+        "completions": standing.completions(study, now),
+        "who_can_finish": control.WHO_CAN_FINISH,
         "minutes": minutes,
         "hourly": design.reward * 60 / minutes if design.reward and minutes else None,
         "most_left": max(now.left_at.values(), default=1),
@@ -107,14 +110,18 @@ def payments(request: Request, study: Study) -> HttpResponse:
             context["synced"] = sync(study, token, id.strip())
         except UserError as error:
             context["problem"] = sentence(error)
-    page = Paginator(standing.payees(study), PAYEES_A_PAGE).get_page(request.GET.get("page"))
-    context |= {"page": page, "ids": "\n".join(page)}
+    page = Paginator(payees(study), PAYEES_A_PAGE).get_page(request.GET.get("page"))
+    context |= {
+        "page": page,
+        "ids": "\n".join(who for who, _ in page),
+        "flagged": [(who, flags) for who, flags in page if flags],
+    }
     return render(request, "dashboard/payments.html", context)
 
 
 @study_page
 def payment_list(request: Request, study: Study) -> HttpResponseBase:
-    return table_download(standing.payment_rows(study), f"{study}-payments.csv")
+    return table_download(payment_rows(study), f"{study}-payments.csv")
 
 
 @study_action("payments")

@@ -7,18 +7,26 @@ from tropelab.survey.models import Study
 
 
 class Command(base.StudyCommand):
-    help = "Raise the number of usable participants wanted, or the cap on completions."
+    help = "Raise the number of usable participants wanted, or an open link's cap on completions."
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("participants", type=base.positive, help="the new total")
         parser.add_argument(
-            "--max-completions", type=base.positive, metavar="N", help="the new cap"
+            "--max-completions",
+            type=base.positive,
+            metavar="N",
+            help="the new cap, on an open link",
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
         from tropelab.survey.control import enlarge
 
-        enlarge(study, options["participants"], options["max_completions"])
-        study.refresh_from_db()
-        self.say(f"{study} wants {study.participants:,}, with a cap of {study.max_completions:,}.")
+        study = enlarge(study, options["participants"], options["max_completions"])
+        if study.cap:
+            self.say(f"{study} wants {study.participants:,}, with a cap of {study.cap:,}.")
+            return
+        recruiter = study.design.recruiter.label
+        self.say(f"{study} wants {study.participants:,}. Open the places on {recruiter} too.")
+        if options["max_completions"]:
+            self.remark(f"--max-completions was not used: {recruiter} decides how many take part.")

@@ -19,5 +19,4 @@ class Command(base.StudyCommand):
         from tropelab.survey.control import decide, find_visit
 
         visit = find_visit(study, options["participant"])
-        decide(study, visit.number, not options["restore"], options["reason"])
-        self.say(str(study.events.last()))
+        self.say(decide(study, visit.number, not options["restore"], options["reason"]).text)

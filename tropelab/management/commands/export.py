@@ -22,11 +22,12 @@ class Command(base.StudyCommand):
 
         if options["candidates"]:
             rows = exports.candidate_rows(study)
+        elif options["participants"] and not study.is_draft:  # They need not have rated yet.
+            rows = exports.participant_rows(study)
         else:
             rated = exports.with_ratings(study)
             if rated.is_simulated:
                 self.remark(f"These ratings are SIMULATED: they come from {rated}.")
-            rows = (exports.participant_rows if options["participants"] else exports.rating_rows)(
-                rated
-            )
+            table = exports.participant_rows if options["participants"] else exports.rating_rows
+            rows = table(rated)
         self.put_table(rows, out)

@@ -8,7 +8,7 @@ class Command(base.StudyCommand):
     help = "Take no new participants for now."
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from tropelab.survey.control import set_status
+        from tropelab.survey.control import WHO_CAN_FINISH, set_status
 
         set_status(study, Study.Status.PAUSED)
-        self.say(f"{study} is paused. People who have begun can finish.")
+        self.say(f"{study} is paused. {WHO_CAN_FINISH}")

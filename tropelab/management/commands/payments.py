@@ -8,18 +8,24 @@ from tropelab.survey.models import Study
 
 
 class Command(base.StudyCommand):
-    help = "List everyone who finished, one ID a line, to paste into the recruiter's bulk approval."
+    help = (
+        "List everyone who finished, one ID a line, to paste into the recruiter's bulk approval. "
+        "Their flags go to standard error."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument(
-            "--out", type=Path, metavar="PATH", help="a table, with the link's other IDs too"
+            "--out", type=Path, metavar="PATH", help="a table, with flags and the link's other IDs"
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from tropelab.survey.standing import payees, payment_rows
+        from tropelab.survey.payments import payees, payment_rows
 
         if options["out"]:
             self.put_table(payment_rows(study), options["out"])
-        else:
-            self.say(*payees(study))
+            return
+        people = list(payees(study))
+        self.say(*(who for who, _ in people))
+        if flagged := [f"{who}  {flags}" for who, flags in people if flags]:
+            self.remark(f"Flagged, {len(flagged):,} of the {len(people):,} listed:", *flagged)

@@ -13,7 +13,7 @@ class Command(base.StudyCommand):
         super().add_arguments(parser)
         add = parser.add_argument
         add("--participants", type=base.positive, help="usable ones; default: as in the study")
-        add("--effect", type=float, help="points each system gains on the reference; default: 0")
+        add("--effect", type=float, help="each system's expected lead on the reference; default: 0")
         add("--failing", type=float, help="share who fail the checks; default: 0.2")
         add("--dropping", type=float, help="share who leave early; default: 0.1")
         add("--seed", type=int, help="default: 1")

@@ -9,7 +9,7 @@ class Command(base.StudyCommand):
 
     def handle_study(self, study: Study, **options: Any) -> None:
         from tropelab.survey.links import study_link
-        from tropelab.survey.standing import advice, standing
+        from tropelab.survey.standing import advice, completions, standing
 
         now = standing(study)
         self.say(f"{study}: {study.status}{', SIMULATED' if study.is_simulated else ''}", "")
@@ -18,13 +18,13 @@ class Command(base.StudyCommand):
             "At work": now.working,
             "Left early": now.left,
             **{f"Excluded: {reason}": count for reason, count in now.excluded.items()},
-            **{f"Flagged: {flag}": count for flag, count in now.flags.items()},
             "Erased": now.erased,
             "Surplus": now.surplus,
             "Usable": f"{now.usable} of {study.participants}",
+            **{f"Flagged: {flag}": count for flag, count in now.flags.items()},
             "Raters an item": f"{now.raters[0][0]} to {now.raters[-1][0]}" if now.raters else "-",
         }
         self.say_table([[name, str(value)] for name, value in rows.items()])
-        self.say("", *advice(study, now))
+        self.say("", completions(study, now), *advice(study))
         if study.status == Study.Status.OPEN:
             self.say(f"Link: {study_link(study)}")

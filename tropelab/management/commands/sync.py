@@ -9,7 +9,10 @@ from tropelab.survey.models import Study
 
 
 class Command(base.StudyCommand):
-    help = "Free places returned on Prolific, and list mismatches. Needs PROLIFIC_TOKEN."
+    help = (
+        "Free the places of people who left on Prolific, take its time limit for holds, and list "
+        "mismatches. Needs PROLIFIC_TOKEN."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
@@ -28,3 +31,4 @@ class Command(base.StudyCommand):
             f"Mismatches: {len(synced.mismatches)}",
         )
         self.say(*(f"{who} {what}" for who, what in synced.mismatches))
+        self.remark(*synced.notes)
