@@ -123,6 +123,8 @@ def tiny_model(small_model, tmp_path_factory):
         sizes |= {"vocab_size": 50257, "initializer_range": 0.3, "intermediate_size": 32}
         if family == "gpt_neo":
             sizes["attention_types"] = [[["global", "local"], 1]]
+        if family == "lfm2":
+            sizes["layer_types"] = ["conv", "full_attention"]
         torch.manual_seed(0)
         settings = transformers.AutoConfig.for_model(family, **sizes, **config)
         transformers.AutoModelForCausalLM.from_config(settings).save_pretrained(folder)

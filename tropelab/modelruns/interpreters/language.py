@@ -7,7 +7,6 @@ the model once, as one sequence in which each token sees only the prompt and its
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
 from weakref import WeakValueDictionary
 
@@ -24,6 +23,7 @@ Tokens = tuple[int, ...]
 PREFIXES_AT_ONCE = 384
 SEQUENCES_AT_ONCE = 32
 LONGEST_WORD = 64  # Tokens.
+SHORTEST_TRIAL = 32  # Tokens.
 TOLERANCE = 1e-3
 
 logger = logging.getLogger(__name__)
@@ -36,12 +36,12 @@ class LanguageModel:
         network = checkpoint.load("AutoModelForCausalLM", dtype=torch.float32)
         self.network = network.to(device()).eval().requires_grad_(False)
         self.limit = getattr(network.config, "max_position_embeddings", None) or 2048
-        self.trees_work = True
-        self._longest_checked = 0
         self._words: dict[str, Tokens] = {}
         first = self._forward(torch.tensor([[5, 6, 7], [5, 8, 9]], device=device()))[:, 0]
         if not torch.allclose(first[0], first[1], atol=TOLERANCE):
             raise UserError(f"{quote(checkpoint.label)} reads ahead; --lm needs a causal model")
+        self.trees_work = self._passes_trial(SHORTEST_TRIAL)
+        self._trials = {SHORTEST_TRIAL: self.trees_work}
 
     def encode(self, prompt: str) -> Tokens:
         tokens = self.tokenizer(prompt).input_ids
@@ -69,49 +69,55 @@ class LanguageModel:
             for length, token in enumerate(tokens):
                 following[tokens[:length]].append((place, token))
         start = self.encode(prompt)
+        as_tree = self._takes_tree(len(start) + max(map(len, following), default=0))
 
         def score(prefixes: Sequence[Tokens]) -> list[tuple[int, float]]:
-            logits = self._next_logits(start, prefixes)
+            logits = self._tree(start, prefixes) if as_tree else self._separately(start, prefixes)
             wanted = [(row, *pair) for row, p in enumerate(prefixes) for pair in following[p]]
             rows, places, tokens = map(list, zip(*wanted, strict=True))
             values = logits[rows, tokens] - logits.logsumexp(dim=-1)[rows]
             return list(zip(places, values.tolist(), strict=True))
 
         totals = [0.0] * len(words)
-        for place, value in chain(*in_batches(score, sorted(following), PREFIXES_AT_ONCE)):
+        size = PREFIXES_AT_ONCE if as_tree else SEQUENCES_AT_ONCE
+        for place, value in chain(*in_batches(score, sorted(following), size)):
             totals[place] += value
         return torch.tensor(totals, dtype=torch.float64, device=device())
 
-    def _next_logits(self, start: Tokens, prefixes: Sequence[Tokens]) -> Tensor:
-        if self.trees_work and (logits := self._checked_tree(start, prefixes)) is not None:
-            return logits
-        return torch.cat(
-            [*in_batches(partial(self._separately, start), prefixes, SEQUENCES_AT_ONCE)]
-        )
+    def _takes_tree(self, depth: int) -> bool:
+        """Local attention goes wrong only past its window, so longer texts get trials too."""
+        length = SHORTEST_TRIAL
+        while self._trials[length] and length < depth:
+            length *= 2
+            if length not in self._trials:
+                self._trials[length] = self._passes_trial(min(length, self.limit))
+        return self._trials[length]
 
-    def _checked_tree(self, start: Tokens, prefixes: Sequence[Tokens]) -> Tensor | None:
-        """Recurrent models, ALiBi and local attention ignore or refuse our mask and positions.
+    def _passes_trial(self, depth: int) -> bool:
+        """Whether a fixed tree, `depth` tokens deep and as wide as any, scores as plain text does.
 
-        So each tree larger than any before has its last prefix, which all the others would
-        disturb, compared with a plain pass.
+        Recurrence, convolutions, ALiBi and local attention ignore or refuse our mask and positions.
         """
-        size = len(start) + len(prefixes)
-        if size <= self._longest_checked:
-            return self._tree(start, prefixes)
+        start = tuple(5 + place % 100 for place in range(depth - 2))
+        stems = range(5, 5 + (PREFIXES_AT_ONCE + LONGEST_WORD) // 3 + 1)
+        branches = [(stem, *twig) for stem in stems for twig in ((), (5,), (6,))]
+        prefixes: list[Tokens] = [(), *branches]
+        checked = [0, -3, -2, -1]  # Every other branch would disturb the last.
         try:
-            logits = self._tree(start, prefixes)
-            plain = self._separately(start, prefixes[-1:])[0]
-            error = (logits[-1].log_softmax(-1) - plain.log_softmax(-1)).abs().max()
+            plain = torch.cat([self._separately(start, [prefixes[row]]) for row in checked])
+            logits = self._tree(start, prefixes)[checked]
+            passes = bool((logits.log_softmax(-1) - plain.log_softmax(-1)).abs().max() < TOLERANCE)
         except torch.OutOfMemoryError:
             raise
         except (RuntimeError, ValueError, TypeError, IndexError):
-            error = torch.tensor(torch.inf)
-        if error < TOLERANCE:
-            self._longest_checked = size
-            return logits
-        logger.info("%s takes one sequence for each word, which is slower", self.checkpoint.label)
-        self.trees_work = False
-        return None
+            passes = False
+        if not passes:
+            logger.info(
+                "%s takes one sequence for each word%s, which is slower",
+                self.checkpoint.label,
+                " after a long prompt" if depth > SHORTEST_TRIAL else "",
+            )
+        return passes
 
     def _tree(self, start: Tokens, prefixes: Sequence[Tokens]) -> Tensor:
         nodes = sorted({prefix[:n] for prefix in prefixes for n in range(1, len(prefix) + 1)})
