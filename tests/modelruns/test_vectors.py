@@ -1,8 +1,10 @@
 import gzip
 import zipfile
 
+import numpy as np
 import pytest
 
+from tropelab import api
 from tropelab.errors import UserError
 from tropelab.modelruns.interpreters import vectors as module
 from tropelab.modelruns.interpreters.vectors import load_vectors
@@ -67,6 +69,8 @@ def test_a_file_is_parsed_once_and_again_when_it_changes(tmp_path, monkeypatch):
         ("v.txt", "3 2\na 1 2\n", "promises 3 words"),
         ("v.txt", "a " + "1 " * 200_000, "longer than"),
         ("v.bin", b"2 2\na \xff\xfe\x00\x01", "not UTF-8"),
+        ("v.txt", TEXT.encode("utf-16"), "not UTF-8"),
+        ("v.txt", "лёд 1 2\nвзгляд 3 4\n. 5 6".encode("cp1251"), "most words"),
         ("v.gz", gzip.compress(TEXT.encode())[:-12], "damaged"),
         ("v.zip", b"not a zip", "damaged"),
     ],
@@ -76,3 +80,25 @@ def test_a_bad_file_is_explained_every_time(tmp_path, name, data, message):
     for _ in range(2):
         with pytest.raises(UserError, match=message):
             load(tmp_path / name, data)
+
+
+def test_a_few_unreadable_words_are_counted_also_from_the_cache(tmp_path, caplog):
+    cut = "café".encode()[:-1]
+    data = cut + b" 1 1\nicy 1 0\nstare 1 1\ncold 2 1\nwarm -1 0\n" + cut + b"\xff 3 3\n"
+    (tmp_path / "words.txt").write_text("warm\ncold")
+    for _ in range(2):
+        caplog.clear()
+        assert load(tmp_path / "v.vec", data)[["icy", "warm"]].tolist() == [[1, 0], [-1, 0]]
+        assert "not UTF-8 text: 2 of 6." in caplog.text
+    model = api.load_model("baseline", vectors="v.vec", lexicon="words.txt")
+    assert api.interpret(model, "icy stare")[0].candidates[0].word == "cold"
+    assert "2 of 6" in model.provenance["vectors_warning"]
+
+
+@pytest.mark.parametrize("dimensions", [2, 50, 300])
+@pytest.mark.parametrize("seed", range(5))
+def test_word2vecs_binary_format_is_refused(tmp_path, dimensions, seed):
+    table = np.random.default_rng(seed).normal(size=(20, dimensions)).astype(np.float32)
+    rows = (b"word%d %s\n" % (n, row.tobytes()) for n, row in enumerate(table))
+    with pytest.raises(UserError, match="save binary vectors as text"):
+        load(tmp_path / "v.bin", b"20 %d\n" % dimensions + b"".join(rows))

@@ -16,7 +16,7 @@ from tropelab.modelruns.interpreters.device import device
 from tropelab.modelruns.interpreters.lexicon import default_lexicon, describe, read_lexicon
 from tropelab.modelruns.interpreters.metaphor import Metaphor, Unreadable
 from tropelab.modelruns.interpreters.options import Options
-from tropelab.modelruns.interpreters.vectors import TokenVectors, load_vectors
+from tropelab.modelruns.interpreters.vectors import FileVectors, TokenVectors, load_vectors
 
 TOKEN_VECTOR_LENGTH = 6.0  # About GloVe's, so that σ means the same in a transformer's table.
 
@@ -80,6 +80,8 @@ class VectorModel(Model):
             "vectors_revision": self.vectors.identity,
             **describe(self.lexicon, options.lexicon or "default"),
         }
+        if isinstance(self.vectors, FileVectors) and self.vectors.warning:
+            self.provenance["vectors_warning"] = self.vectors.warning
         self.record("projections")
 
     def embed(self, words: Sequence[str]) -> Tensor:

@@ -22,17 +22,21 @@ MAX_WORDS = 10**7
 MAX_NUMBERS = 2**31  # 8 GB once parsed, or seven million words of 300 dimensions.
 CHARACTERS_AT_ONCE = 2**23
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+UNREADABLE = re.compile(
+    r"[\udc80-\udcff]"
+)  # What "surrogateescape" makes of bytes that are not UTF-8.
 
 Line = tuple[int, str]
 
 
 def read_vectors(path: Path) -> Iterator[tuple[list[str], NDArray[np.float32]]]:
-    """Words and their vectors, some thousands at a time."""
+    """Words and their vectors, some thousands at a time.
+
+    word2vec cuts long words in the middle of a character. Such a word matches UNREADABLE.
+    """
     try:
-        with io.TextIOWrapper(_open(path), encoding="utf-8-sig") as file:
+        with io.TextIOWrapper(_open(path), "utf-8-sig", "surrogateescape") as file:
             yield from _blocks(path.name, _lines(path.name, file))
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path.name} is not UTF-8 text; save binary vectors as text") from error
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise UserError(f"{path.name} is damaged or incomplete: {error}") from error
 
@@ -55,7 +59,7 @@ def _lines(name: str, file: IO[str]) -> Iterator[Line]:
     last = 0
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
         if len(line) == MAX_LINE:
-            raise UserError(f"{name}, line {number}: longer than {MAX_LINE:,} characters")
+            raise _bad_line(name, (number, line), f"longer than {MAX_LINE:,} characters")
         if number > last + MAX_EMPTY_LINES:
             raise UserError(f"{name}, line {number}: more than {MAX_EMPTY_LINES:,} empty lines")
         if line := line.replace("\t", " ").strip(" \n"):
@@ -72,7 +76,7 @@ def _blocks(name: str, lines: Iterator[Line]) -> Iterator[tuple[list[str], NDArr
         raise UserError(f"{name} holds no vectors")
     dimensions = len(first[1].partition(" ")[2].split())
     if dimensions < 2:
-        raise UserError(f"{name}, line {first[0]}: expected a word and then its numbers")
+        raise _bad_line(name, first, "expected a word and then its numbers")
     lines = chain([first], lines)
     count = 0
     while block := list(islice(lines, CHARACTERS_AT_ONCE // (10 * dimensions) + 1)):
@@ -83,13 +87,18 @@ def _blocks(name: str, lines: Iterator[Line]) -> Iterator[tuple[list[str], NDArr
         vectors = _numbers(rests, dimensions)
         if vectors is None:
             at = next(i for i, rest in enumerate(rests) if _numbers((rest,), dimensions) is None)
-            raise UserError(
-                f"{name}, line {block[at][0]}: {quote(words[at])} is not followed by "
-                f"{dimensions} finite numbers"
-            )
+            problem = f"{quote(words[at])} is not followed by {dimensions} finite numbers"
+            raise _bad_line(name, block[at], problem)
         yield [unicodedata.normalize("NFC", word) for word in words], vectors
     if promised is not None and count < promised:
         raise UserError(f"{name} promises {promised:,} words but ends after {count:,}")
+
+
+def _bad_line(name: str, line: Line, problem: str) -> UserError:
+    number, text = line
+    if UNREADABLE.search(text) or "\0" in text:
+        problem = "this is not UTF-8 text; save binary vectors as text, in UTF-8"
+    return UserError(f"{name}, line {number}: {problem}")
 
 
 def _split(line: str, dimensions: int) -> tuple[str, str]:

@@ -14,7 +14,7 @@ from tropelab.errors import UserError
 from tropelab.modelruns.interpreters.cache import built, digest
 from tropelab.modelruns.interpreters.hub import Checkpoint, download
 from tropelab.modelruns.interpreters.options import is_file_name
-from tropelab.modelruns.interpreters.vectorfile import read_vectors
+from tropelab.modelruns.interpreters.vectorfile import UNREADABLE, read_vectors
 
 GLOVE = ("stanfordnlp/glove", "glove.6B.zip")
 
@@ -26,7 +26,10 @@ class FileVectors:
         self.path, self.name = path, path.name
         self.identity = digest(path)
         folder = built(f"vectors-{self.identity}", self._parse)
-        words = (folder / "words").read_bytes().decode().split("\n")[:-1]
+        words = (folder / "words").read_bytes().decode(errors="surrogateescape").split("\n")[:-1]
+        self.warning = _unreadable(self.name, words)
+        if self.warning:
+            logger.warning(self.warning)
         # Filled backwards, so that a repeated word keeps its first vector.
         self.rows = dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))
         self.table = np.memmap(folder / "table", np.float32, "r").reshape(len(words), -1)
@@ -36,7 +39,8 @@ class FileVectors:
         with (folder / "words").open("wb") as words, (folder / "table").open("wb") as table:
             for block, vectors in read_vectors(self.path):
                 present = vectors.any(axis=1)  # Some files give unknown words a vector of zeros.
-                words.writelines(f"{block[i]}\n".encode() for i in np.flatnonzero(present))
+                text = "".join(f"{block[i]}\n" for i in np.flatnonzero(present))
+                words.write(text.encode(errors="surrogateescape"))
                 table.write(vectors[present].tobytes())
             if not table.tell():
                 raise UserError(f"{self.path.name} holds only zeros")
@@ -46,6 +50,16 @@ class FileVectors:
 
     def __getitem__(self, words: Sequence[str]) -> NDArray[np.float32]:
         return self.table[[self.rows[w if w in self.rows else w.lower()] for w in words]]
+
+
+def _unreadable(name: str, words: Sequence[str]) -> str:
+    """A sentence that counts the words that are not text, if there are any."""
+    count = sum(1 for word in words if UNREADABLE.search(word))
+    if count > len(words) / 2:
+        raise UserError(f"most words of {name} are not UTF-8 text; save it as UTF-8")
+    if not count:
+        return ""
+    return f"Words left out of {name} because they are not UTF-8 text: {count:,} of {len(words):,}."
 
 
 class TokenVectors:
