@@ -15,7 +15,7 @@ from django.conf import settings
 from tests.helpers import ROOT, command, exported, run, unavailable
 from tests.network import free_port, listening, wait_until
 from tests.settings import TEST_REDIS_URL
-from tropelab import api
+from tropelab import api, home
 from tropelab.jobs.dispatch import send, workers_on
 from tropelab.jobs.models import Job
 from tropelab.modelruns.models import Chunk
@@ -236,3 +236,22 @@ def test_without_redis_serve_brings_a_worker_that_ends_with_it(model_study, star
     serve.wait(20)
     group = ["ps", "-o", "stat=", "-g", str(serve.pid)]
     wait_until(lambda: not subprocess.run(group, capture_output=True).stdout.strip(b"Z\n "))
+
+
+def test_without_redis_a_worker_needs_no_file_and_stops_when_told(model_study, start, toy):
+    (home.folder("queue", "messages") / "1_x.models.msg").touch()  # As 0.1.0 may leave them.
+    (home.folder("queue", "control") / "models.exchange").touch()
+    command("load_study", model_study(20, SLOW))
+    start_runs(Study.objects.get())
+    process = start("worker", "--queue", "models", "--threads", 1)
+    wait_until(lambda: count(Job.State.DONE) == Chunk.objects.count())
+    assert_stored_once(toy)
+    process.terminate()
+    assert (process.wait(20), workers_on("models")) == (0, 0)
+
+
+@needs_redis
+def test_a_worker_that_a_damaged_message_ends_does_not_report_success(broker, worker):
+    process = worker("--queue", "analyses")
+    broker.client.rpush("analyses", b"")
+    assert process.wait(30) == 1

@@ -1,12 +1,12 @@
-"""The Celery app: on Redis when there is one, and otherwise on files in the data folder."""
+"""The Celery app. Redis is its broker; without Redis, workers take jobs from the database."""
 
 from celery import Celery
 from django.conf import settings
 
-from tropelab import home
-
 app = Celery("tropelab")
 app.conf.update(
+    broker_url=settings.REDIS_URL,
+    broker_transport_options=settings.BROKER_OPTIONS,
     accept_content=["json"],
     task_serializer="json",
     task_ignore_result=True,
@@ -21,15 +21,4 @@ app.conf.update(
     worker_redirect_stdouts=False,
     worker_cancel_long_running_tasks_on_connection_loss=False,
 )
-if settings.REDIS_URL:
-    app.conf["broker_url"] = settings.REDIS_URL
-    app.conf.broker_transport_options = settings.BROKER_OPTIONS
-else:
-    app.conf["broker_url"] = "filesystem://"
-    app.conf.broker_transport_options = {
-        "data_folder_in": str(home.folder("queue", "messages")),
-        "data_folder_out": str(home.folder("queue", "messages")),
-        "control_folder": str(home.folder("queue", "control")),
-        "polling_interval": 0.2,
-    }
 app.autodiscover_tasks()

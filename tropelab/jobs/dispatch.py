@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import partial
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Now
 from kombu import Connection
@@ -23,8 +24,11 @@ logger = logging.getLogger(__name__)
 
 
 def send(jobs: Sequence[Job]) -> None:
-    """Sends after the commit. If the broker is down, the jobs wait for the next sweep."""
-    if jobs:
+    """Sends after the commit. If the broker is down, the jobs wait for the next sweep.
+
+    Without Redis there is nothing to send, since workers then look in the database.
+    """
+    if jobs and settings.REDIS_URL:
         transaction.on_commit(partial(_publish, jobs))
 
 
@@ -55,7 +59,7 @@ def sweep() -> None:
         jobs = reclaim(model)
         # A job that waits behind an empty queue has lost its message.
         overdue = model.objects.filter(state=Job.State.WAITING, due_at__lt=Now())
-        if overdue.exists() and _queue_length(model.QUEUE) == 0:
+        if settings.REDIS_URL and overdue.exists() and _queue_length(model.QUEUE) == 0:
             jobs += overdue.only("pk").order_by("pk")
             overdue.update(due_at=Now() + RESEND_AFTER)
         send(jobs)

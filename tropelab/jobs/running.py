@@ -45,17 +45,24 @@ def perform(model: type[J], job_id: int, work: Callable[[J], None]) -> None:
 
 
 @contextmanager
+def outlasting_the_database() -> Iterator[None]:
+    """Logs a database's failure, and has the next query connect anew."""
+    try:
+        yield
+    except (DatabaseError, InterfaceError) as error:
+        logger.warning("Cannot use the database: %s", error)
+        connection.close()
+
+
+@contextmanager
 def repeating(action: Callable[[], object]) -> Iterator[None]:
     """Calls `action` every few seconds, in a thread that outlasts a database restart."""
     stop = threading.Event()
 
     def loop() -> None:
         while not stop.wait(BEAT_SECONDS):
-            try:
+            with outlasting_the_database():
                 action()
-            except (DatabaseError, InterfaceError) as error:
-                logger.warning("The database did not answer: %s", error)
-                connection.close()
         connection.close()
 
     thread = threading.Thread(target=loop, daemon=True)

@@ -25,7 +25,8 @@ def see_through(jobs: QuerySet) -> Iterator[None]:
     alone_since = None
     while jobs.filter(state__in=Job.OPEN).exists():
         if not settings.REDIS_URL:
-            _do_one(jobs)
+            if not (do_next(jobs) or reclaim(model)):
+                time.sleep(POLL_SECONDS)  # Another process has the rest, unless it has died.
         elif workers_on(model.QUEUE):
             alone_since = None
             time.sleep(POLL_SECONDS)
@@ -41,10 +42,10 @@ def see_through(jobs: QuerySet) -> Iterator[None]:
         yield
 
 
-def _do_one(jobs: QuerySet) -> None:
+def do_next(jobs: QuerySet) -> bool:
+    """Runs the task of the oldest job that waits, here and now. False if none waits."""
     waiting = jobs.filter(state=Job.State.WAITING).order_by("pk").values_list("pk", flat=True)
     if job_id := waiting.first():
         import_module(jobs.model.TASK.rpartition(".")[0])
         app.tasks[jobs.model.TASK].apply((job_id,), throw=True)
-    elif not reclaim(jobs.model):  # Another process has the rest, unless it has died.
-        time.sleep(POLL_SECONDS)
+    return job_id is not None

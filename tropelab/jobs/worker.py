@@ -1,21 +1,24 @@
-"""Runs Celery workers: one process for each queue, so that no report waits behind a model."""
+"""Runs workers: one process for each queue, so that no report waits behind a model."""
 
 import logging
 import os
 import signal
 import socket
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Sequence
 
+from django.conf import settings
 from django.db.models.functions import Now
 
 from tropelab.errors import UserError
 from tropelab.jobs.celery import app
 from tropelab.jobs.dispatch import sweep, workers_on
-from tropelab.jobs.models import Worker
-from tropelab.jobs.running import LEASE, repeating
+from tropelab.jobs.models import Job, Worker
+from tropelab.jobs.running import LEASE, outlasting_the_database, repeating
+from tropelab.jobs.waiting import POLL_SECONDS, do_next
 from tropelab.processes import spawn_worker
 
 RESTART_SECONDS = 2
@@ -33,16 +36,45 @@ def work(queue: str) -> None:
     Worker.objects.filter(seen_at__lt=Now() - LEASE * 100).delete()
     beat()
     logger.info("The worker %s is ready", name)
+    try:
+        with repeating(beat):
+            if settings.REDIS_URL:
+                _take_from_redis(queue, name)
+            else:
+                _take_from_database(queue)
+    finally:
+        Worker.objects.filter(name=name).delete()
+
+
+def _take_from_redis(queue: str, name: str) -> None:
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     # Its advice names an option of Celery's own command, which ours does not have.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
-    # The solo pool never forks, which CUDA would not survive, and keeps loaded models.
-    options = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
-    try:
-        with repeating(beat):
-            app.worker_main(["--quiet", "worker", f"-Q{queue}", f"-n{name}", *options])
-    finally:
-        Worker.objects.filter(name=name).delete()
+    worker = app.Worker(
+        hostname=name,
+        queues=[queue],
+        pool_cls="solo",  # It never forks, which CUDA would not survive, and keeps loaded models.
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    if worker.exitcode:
+        sys.exit(worker.exitcode)
+
+
+def _take_from_database(queue: str) -> None:
+    """Like a Celery worker, it finishes the job in hand when it is told to stop."""
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    kinds = [model for model in Job.__subclasses__() if queue == model.QUEUE]
+    while not stop.is_set():
+        with outlasting_the_database():
+            done = [do_next(model.objects.all()) for model in kinds]
+            if any(done):
+                continue
+        time.sleep(POLL_SECONDS)
 
 
 def check_alive(queues: Sequence[str]) -> None:
