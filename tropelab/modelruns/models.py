@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models, transaction
 
 from tropelab.jobs.models import Job
-from tropelab.survey.models import System
+from tropelab.survey.models import Item, System
 
 
 class Run(models.Model):
@@ -12,9 +12,25 @@ class Run(models.Model):
     file_hashes = models.JSONField(help_text="By option, for those that name a file.")
     code_version = models.CharField(max_length=100)
     created_at = models.DateTimeField(auto_now_add=True)
+    replaces = models.BooleanField(
+        default=False, help_text="The system has earlier candidates, which stay until it is whole."
+    )
+    provenance = models.JSONField(default=dict, help_text="The system's next, while it replaces.")
 
     def __str__(self) -> str:
         return f"run of {self.system}"
+
+
+class Replacement(models.Model):
+    """One item's new candidates, which wait here until their run has done every item."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="replacements")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    candidates = models.JSONField(help_text="Pairs of a text and its score, from the best.")
+    problem = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"replacement for {self.item}"
 
 
 class Chunk(Job):

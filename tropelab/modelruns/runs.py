@@ -8,8 +8,9 @@ from django.db.models import QuerySet, Sum
 from tropelab.jobs.models import Job
 from tropelab.modelruns.assets import code_version, file_hashes
 from tropelab.modelruns.models import Chunk, Run
+from tropelab.modelruns.storing import replace_if_whole
 from tropelab.survey.models import Candidate, Failure, Study, System
-from tropelab.survey.studies import BATCH, editing
+from tropelab.survey.studies import BATCH, editing, is_outdated
 
 # A run has about this many chunks, so that small and large ones both spread over workers.
 CHUNKS = 40
@@ -39,11 +40,8 @@ def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False
         chunks_of(study).exclude(state__in=Job.OPEN).delete()
         for system in study.systems.filter(id__in=hashes):
             run = _current_run(system, hashes[system.id], afresh)
-            covered = {
-                *system.candidates.values_list("item", flat=True),
-                *system.failures.values_list("item", flat=True),
-                *(id for chunk in run.chunks.all() for id in chunk.item_ids),
-            }
+            replace_if_whole(run)  # The items that it lacked may have been removed.
+            covered = _stored(run) | {id for chunk in run.chunks.all() for id in chunk.item_ids}
             ids = [id for id in item_ids if id not in covered]
             size = min(chunk_size or max(len(ids) // CHUNKS, SMALLEST_CHUNK), LARGEST_CHUNK)
             parts = (ids[at : at + size] for at in range(0, len(ids), size))
@@ -53,15 +51,22 @@ def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False
 
 def _current_run(system: System, hashes: dict[str, str], afresh: bool) -> Run:
     inputs = {"file_hashes": hashes, "code_version": code_version()}
-    run = Run.objects.filter(system=system).first()
-    earlier = vars(run) if run else system.provenance  # A copied system has only its provenance.
-    if not afresh and all(earlier.get(name) == value for name, value in inputs.items()):
-        return run or Run.objects.create(system=system, **inputs)
+    if not afresh and (run := Run.objects.filter(system=system, **inputs).first()):
+        return run
     Run.objects.filter(system=system).delete()
-    system.candidates.all().delete()
-    system.failures.all().delete()
-    System.objects.filter(id=system.id).update(provenance={})
-    return Run.objects.create(system=system, **inputs)
+    is_current = inputs.items() <= system.provenance.items() and not is_outdated(system)
+    replaces = bool(system.provenance) and (afresh or not is_current)
+    return Run.objects.create(system=system, replaces=replaces, **inputs)
+
+
+def _stored(run: Run) -> set[int]:
+    """The items that the run need not do."""
+    if run.replaces:
+        return set(run.replacements.values_list("item", flat=True))
+    return {
+        *run.system.candidates.values_list("item", flat=True),
+        *run.system.failures.values_list("item", flat=True),
+    }
 
 
 def cancel_runs(study: Study) -> int:
@@ -81,8 +86,20 @@ def progress(study: Study) -> Progress:
     return Progress(sizes[Job.State.DONE], sizes.total(), any(sizes[s] for s in Job.OPEN), errors)
 
 
+def awaiting_replacement(study: Study) -> list[System]:
+    """The systems whose stored candidates are earlier ones."""
+    replacing = set(study.systems.filter(run__replaces=True))
+    return [system for system in study.systems.all() if system in replacing or is_outdated(system)]
+
+
+def remarks(study: Study) -> list[str]:
+    """What a worker found, for a researcher who does not see its log."""
+    found = {system.provenance.get("vectors_warning") for system in study.systems.all()}
+    return sorted(filter(None, found))
+
+
 def needs_generating(study: Study) -> bool:
     systems = study.systems.filter(options__isnull=False)
     done = Candidate.objects.filter(system__in=systems, rank=1).count()
     done += Failure.objects.filter(system__in=systems).count()
-    return done < study.items.count() * systems.count()
+    return done < study.items.count() * systems.count() or bool(awaiting_replacement(study))

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from django.utils import timezone
 
 from tropelab.errors import UserError, listing, quote
 from tropelab.offensive import offensive_words
 from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS, Design
-from tropelab.survey.models import Candidate, Failure, Item, Study
-from tropelab.survey.studies import BATCH, editing
+from tropelab.survey.models import Candidate, Failure, Item, Study, System
+from tropelab.survey.studies import BATCH, editing, is_outdated
 from tropelab.survey.wording import STARTING_CONSENT, Wording
 from tropelab.tables.ratings import choose_reference
 
@@ -74,8 +75,28 @@ def review_study(study: Study) -> Review:
     is_long = any(len(item.text.split()) > LONGEST_PHRASE for item in review.shown)
     if is_long and design.wording.question == Wording().question:
         review.warnings.append("the items are long, but the question still asks about adjectives")
+    _review_origins(systems, review)
     _review_design(design, review)
     return review
+
+
+def _review_origins(systems: list[System], review: Review) -> None:
+    """Candidates outlast a change, and a run that fails, so some may be older than others."""
+    versions: dict[str, set[str]] = defaultdict(set)
+    for system in systems:
+        if is_outdated(system):
+            review.obstacles.append(
+                f"the candidates of {system} were made with earlier settings; generate"
+            )
+        elif system.options and "code_version" in system.provenance:
+            versions["the models' code"].add(system.provenance["code_version"])
+            for option, digest in system.provenance["file_hashes"].items():
+                versions[system.options[option]].add(digest)
+    for name, found in versions.items():
+        if len(found) > 1:
+            review.obstacles.append(
+                f"the candidates come from different versions of {Path(name).name}; generate"
+            )
 
 
 def _review_design(design: Design, review: Review) -> None:

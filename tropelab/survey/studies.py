@@ -10,12 +10,14 @@ from pydantic import ValidationError
 
 from tropelab.errors import UserError, explain, listing, quote
 from tropelab.survey.design import Design
-from tropelab.survey.models import Candidate, Failure, Item, Study
+from tropelab.survey.models import Candidate, Failure, Item, Study, System
 from tropelab.survey.studyfile import SIMULATED, Draft, check_slug
 from tropelab.tables.items import ItemRow
 
 BATCH = 500
 BY_HAND = "dropped by the researcher"
+# In a system's provenance: its earlier options and candidates_per_system, while it is outdated.
+MADE_WITH = "made_with"
 
 
 def find_study(slug: str) -> Study:
@@ -62,7 +64,7 @@ def default_cap(participants: int) -> int:
 
 @transaction.atomic
 def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
-    """Creates or updates a draft. Generated candidates stay wherever their inputs are the same."""
+    """Creates or updates a draft. Generated candidates stay until others replace them."""
     file = draft.file
     fields = {
         "design_data": file.model_dump(mode="json", include=set(Design.model_fields)),
@@ -73,12 +75,11 @@ def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
     if must_be_new and not is_new:
         raise UserError(f"there is already a study {quote(file.slug)}; try again")
     with editing(found.id) as study:
-        if study.design.candidates_per_system != file.candidates_per_system:
-            study.systems.all().delete()
+        earlier_count = study.design.candidates_per_system
         Study.objects.filter(id=study.id).update(**fields)
         study.refresh_from_db()
         items = _save_items(study, draft.items)
-        _save_systems(study, draft, items)
+        _save_systems(study, draft, items, earlier_count)
     return study
 
 
@@ -99,9 +100,9 @@ def _save_items(study: Study, rows: list[ItemRow]) -> dict[str, Item]:
     return items
 
 
-def _save_systems(study: Study, draft: Draft, items: dict[str, Item]) -> None:
+def _save_systems(study: Study, draft: Draft, items: dict[str, Item], earlier_count: int) -> None:
     for system in study.systems.all():
-        if system.options is None or system.options != draft.file.systems.get(system.name):
+        if system.options is None or system.name not in draft.file.systems:
             system.delete()
     names = dict.fromkeys(row.system for row in draft.candidates)
     supplied = {name: study.systems.create(name=name) for name in names}
@@ -124,7 +125,28 @@ def _save_systems(study: Study, draft: Draft, items: dict[str, Item]) -> None:
         BATCH,
     )
     for name, options in draft.file.systems.items():
-        study.systems.get_or_create(name=name, defaults={"options": options})
+        system, is_new = study.systems.get_or_create(name=name, defaults={"options": options})
+        before, now = [system.options, earlier_count], [options, draft.file.candidates_per_system]
+        if not is_new and before != now:
+            provenance = dict(system.provenance)
+            made_with = provenance.pop(MADE_WITH, before)
+            if provenance and made_with != now:
+                provenance[MADE_WITH] = made_with
+            _succeed(system, options=options, provenance=provenance)
+
+
+def _succeed(old: System, **fields: object) -> None:
+    """A new row takes over the candidates, and any run under way is deleted with the old one."""
+    System.objects.filter(id=old.id).update(name="")
+    new = System.objects.create(study_id=old.study_id, name=old.name, **fields)
+    old.candidates.update(system=new)
+    old.failures.update(system=new)
+    old.delete()
+
+
+def is_outdated(system: System) -> bool:
+    """Whether its candidates were made with other settings than the study now states."""
+    return MADE_WITH in system.provenance
 
 
 def drop_items(study: Study, dropped: set[int], restored: set[int]) -> None:

@@ -9,7 +9,14 @@ from django.shortcuts import render
 from tropelab.dashboard.access import Request, study_action, study_page
 from tropelab.jobs.dispatch import send, workers_on
 from tropelab.modelruns.models import Chunk
-from tropelab.modelruns.runs import cancel_runs, needs_generating, progress, start_runs
+from tropelab.modelruns.runs import (
+    awaiting_replacement,
+    cancel_runs,
+    needs_generating,
+    progress,
+    remarks,
+    start_runs,
+)
 from tropelab.offensive import offensive_words
 from tropelab.survey.models import Candidate, Failure, Study
 from tropelab.survey.studies import drop_items
@@ -45,6 +52,8 @@ def show(request: Request, study: Study) -> HttpResponse:
         "study": study,
         "progress": now,
         "is_due": study.is_draft and needs_generating(study),
+        "earlier": awaiting_replacement(study),
+        "remarks": remarks(study),
         "has_worker": workers_on(Chunk.QUEUE),
         "systems": systems,
         "page": page,

@@ -18,12 +18,13 @@ class Command(base.StudyCommand):
 
     def handle_study(self, study: Study, *, afresh: bool, **options: Any) -> None:
         from tropelab.modelruns.generate import generate
-        from tropelab.modelruns.runs import cancel_runs
+        from tropelab.modelruns.runs import cancel_runs, remarks
 
         if options["cancel"]:
             self.say(f"Cancelled {cancel_runs(study)} chunks. Generating again resumes the run.")
             return
         generate(study, options["chunk_size"], afresh)
+        self.remark(*remarks(study))
         for failure in Failure.objects.filter(item__study=study).select_related("item", "system"):
             self.remark(f"{failure.system} skipped {quote(failure.item.text)}: {failure}")
         self.say(
