@@ -2,10 +2,11 @@
 
 import io
 import os
+import sqlite3
 import sys
 from importlib.util import find_spec
 
-from tropelab.errors import UserError
+from tropelab.errors import UserError, quote
 
 OVERVIEW = """\
 Usage: tropelab COMMAND [OPTIONS]
@@ -46,6 +47,7 @@ Get results
 Look after the data
   backup          Copy the SQLite database to a file
   move_to_postgres
+  migrate         Upgrade the database now; other commands do so when they need it
 
 `tropelab COMMAND --help` lists a command's options, and `tropelab help --commands`
 adds Django's own commands.
@@ -59,12 +61,14 @@ def main() -> None:
     if find_spec("django") is None:
         sys.exit("Tropelab is not installed here. Run `make install && . .venv/bin/activate`.")
     from django.core.management import execute_from_command_line
+    from django.db import DatabaseError, connection
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ["DJANGO_SETTINGS_MODULE"] = "tropelab.settings"
     try:
+        _check_arguments()
         execute_from_command_line()
         sys.stdout.flush()
     except UserError as error:
@@ -74,3 +78,23 @@ def main() -> None:
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        name = connection.settings_dict["NAME"]
+        sys.exit(f"Error: cannot use the database {name}: {str(error).strip()}")
+    except OSError as error:  # Such as a disk that is full or read-only.
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}")
+
+
+def _check_arguments() -> None:
+    """Python keeps bytes that it cannot decode as surrogates, which nothing can store or print."""
+    encoding = sys.getfilesystemencoding()
+    for argument in sys.argv[1:]:
+        try:
+            argument.encode()
+        except UnicodeEncodeError:
+            shown = quote(os.fsencode(argument).decode(encoding, "backslashreplace"))
+            raise UserError(
+                f"the argument {shown} is not {encoding.upper()} text; "
+                "set the terminal and the locale to UTF-8, or rename the file"
+            ) from None

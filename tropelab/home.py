@@ -3,7 +3,8 @@
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tropelab.errors import UserError
@@ -15,12 +16,22 @@ def folder(*parts: str) -> Path:
     if not setting.strip():
         raise UserError("TROPELAB_HOME is empty; name a folder, or unset it")
     home = Path(setting).expanduser().absolute()
-    try:
+    with writing_to(home):
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         home.joinpath(*parts).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UserError(f"cannot use {home} as TROPELAB_HOME: {error.strerror}") from error
     return home.joinpath(*parts)
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Names the place when it is full or read-only, which a failed write by itself does not."""
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise UserError(
+            f"cannot write to the data folder (TROPELAB_HOME) at {path}: {cause}"
+        ) from error
 
 
 def secret(name: str = "secret") -> str:
@@ -28,7 +39,11 @@ def secret(name: str = "secret") -> str:
     path = folder() / name
     if not path.exists():
         # A link appears whole and never replaces, so processes that start together agree.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+        with (
+            writing_to(path),
+            tempfile.NamedTemporaryFile("w", dir=path.parent) as draft,
+            suppress(FileExistsError),
+        ):
             draft.write(secrets.token_urlsafe(50))
             draft.flush()
             os.link(draft.name, path)

@@ -4,9 +4,12 @@ from tropelab.management import base
 
 
 class Command(base.Command):
-    help = "Copy everything from the SQLite database into the empty one that DATABASE_URL names."
+    help = "Move everything from the SQLite database into the empty one that DATABASE_URL names."
 
     def handle(self, **options: Any) -> None:
         from tropelab.moving import move_to_postgres
 
-        self.say(f"Studies copied: {move_to_postgres()}. The SQLite database is unchanged.")
+        self.say(
+            f"Studies in PostgreSQL: {move_to_postgres()}. The SQLite database has been emptied.",
+            "Keep DATABASE_URL set from now on.",
+        )

@@ -38,7 +38,7 @@ def digest(path: Path) -> str:
 def built(key: str, build: Callable[[Path], None]) -> Path:
     """The cache folder `key`. The first process to want it fills it, and the others wait."""
     folder = home.folder("cache") / key
-    with FileLock(folder.with_name(f"{key}.lock")):
+    with home.writing_to(folder), FileLock(folder.with_name(f"{key}.lock")):
         if not folder.exists():
             draft = folder.with_name(f"{key}.part")
             draft.mkdir(exist_ok=True)

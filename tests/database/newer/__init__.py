@@ -1,0 +1,1 @@
+"""An app that stands for what a later version of Tropelab adds."""
