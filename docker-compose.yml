@@ -9,8 +9,12 @@ x-app: &app
     DATABASE_URL: postgres://tropelab:${POSTGRES_PASSWORD:?see docs/deployment.md}@db/tropelab
     REDIS_URL: redis://:${REDIS_PASSWORD:?see docs/deployment.md}@redis/0
     TROPELAB_URL: ${TROPELAB_URL:-http://localhost:8000}
+    # Without a value here, these are passed on only when they are set.
+    PROLIFIC_TOKEN:
+    HF_TOKEN:
   volumes:
     - data:/data
+    - ./studies:/studies:ro
 
 x-worker: &worker
   <<: *app
@@ -81,6 +85,11 @@ services:
     image: caddy:2
     profiles: [https]
     restart: unless-stopped
+    # Caddy would take a final slash for a path, and answer every other path with an empty page.
+    command:
+      - sh
+      - -c
+      - TROPELAB_URL=$$(echo "$$TROPELAB_URL" | sed 's,/*$$,,') exec caddy run --config /etc/caddy/Caddyfile
     environment:
       TROPELAB_URL: ${TROPELAB_URL:-http://localhost}
     configs:

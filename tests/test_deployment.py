@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 from pathlib import Path
@@ -8,27 +9,24 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.helpers import ROOT, environment, run, succeed, unavailable
+from tests.database.installation import needs_postgres
+from tests.helpers import ROOT, environment, hidden_fields, succeed, unavailable
 from tests.network import free_port, listening, wait_until
 
-needs_postgres = pytest.mark.skipif(
-    "DATABASE_URL" not in os.environ, reason="DATABASE_URL is not set"
-)
-EXAMPLE = ROOT / "tropelab" / "examples" / "summaries" / "study.toml"
 SECRETS = {"POSTGRES_PASSWORD": "first", "REDIS_PASSWORD": "second"}
 
 
-def compose_config(**env):
+def compose_config(env_file=os.devnull, **env):
     for program in (["docker", "compose"], ["docker-compose"]):
         if (
             shutil.which(program[0])
             and not subprocess.run([*program, "version"], capture_output=True).returncode
         ):
-            arguments = ["--env-file", os.devnull, "--profile", "*", "config", "--format", "json"]
+            arguments = ["--env-file", env_file, "--profile", "*", "config", "--format", "json"]
             return subprocess.run(
                 [*program, *arguments],
                 cwd=ROOT,
-                env=os.environ | env,
+                env=environment(HF_TOKEN=None, **env),
                 capture_output=True,
                 text=True,
             )
@@ -107,48 +105,46 @@ def test_behind_https_the_deployment_checks_are_clean(start):
         assert proxy.get("/health", headers={"Host": "other.example.org"}).status_code == 400
 
 
-def rehearsed(**env):
-    succeed("load_study", EXAMPLE, **env)
-    succeed("simulate", "summaries", **env)
-    return contents(**env)
+def test_compose_passes_on_tokens_that_are_set_and_shows_the_studies_folder(tmp_path):
+    (tmp_path / "env").write_text("PROLIFIC_TOKEN=third\nHF_TOKEN=fourth\n")
+    with_tokens = json.loads(compose_config(tmp_path / "env", **SECRETS).stdout)["services"]
+    without = json.loads(compose_config(**SECRETS).stdout)["services"]
+    for name in ("web", "worker", "gpu-worker"):
+        for token, value in (("PROLIFIC_TOKEN", "third"), ("HF_TOKEN", "fourth")):
+            assert with_tokens[name]["environment"][token] == value
+            assert without[name]["environment"].get(token) is None
+        mounts = {volume["target"]: volume["source"] for volume in without[name]["volumes"]}
+        assert mounts["/studies"] == str(ROOT / "studies")
 
 
-def contents(**env):
-    return [succeed("export", "summaries", *table, **env) for table in ([], ["--participants"])]
-
-
-def test_a_sqlite_backup_restores_whole(tmp_path):
-    old, new = ({"TROPELAB_HOME": tmp_path / name, "DATABASE_URL": None} for name in ("old", "new"))
-    before = rehearsed(**old)
-    succeed("backup", "saved.sqlite3", **old)
-    assert "File exists" in run("backup", "saved.sqlite3", **old).stderr
-    (tmp_path / "new").mkdir()
-    shutil.copy("saved.sqlite3", tmp_path / "new" / "tropelab.sqlite3")
-    assert contents(**new) == before
-
-
-@needs_postgres
-def test_a_study_moves_to_postgresql_and_its_backup_restores_whole(new_database, tmp_path):
-    home = {"TROPELAB_HOME": tmp_path / "home"}
-    before = rehearsed(**home, DATABASE_URL=None)
-    succeed("analyze", "summaries", "--on-worker", **home, DATABASE_URL=None)
-    moved, restored = new_database(), new_database()
-    succeed("move_to_postgres", **home, DATABASE_URL=moved)
-    assert contents(**home, DATABASE_URL=moved) == before
-    assert "not empty" in run("move_to_postgres", **home, DATABASE_URL=moved).stderr
-
-    subprocess.run(["pg_dump", "-Fc", "-f", "saved.dump", moved], check=True)
-    subprocess.run(
-        [
-            "pg_restore",
-            "--clean",
-            "--if-exists",
-            "--single-transaction",
-            "-d",
-            restored,
-            "saved.dump",
-        ],
-        check=True,
-    )
-    assert contents(**home, DATABASE_URL=restored) == before
-    succeed("simulate", "summaries", **home, DATABASE_URL=restored)  # New rows get new IDs.
+@pytest.mark.parametrize("ending", ["", "/"])
+def test_a_participant_gets_through_caddy(open_study, start, tmp_path, ending):
+    """Compose's command and the Caddyfile, on loopback and with a certificate of Caddy's own."""
+    if not shutil.which("caddy"):
+        unavailable("Caddy is not installed")
+    open_study()
+    web_port, port = free_port(), free_port()
+    url = f"https://localhost:{port}"
+    config = compose_config(**SECRETS, TROPELAB_URL=url + ending)
+    https = json.loads(config.stdout)["services"]["https"]
+    local = "admin off\ndefault_bind 127.0.0.1\nlocal_certs\nskip_install_trust\n"
+    local += "auto_https disable_redirects\n"
+    caddyfile = (ROOT / "Caddyfile").read_text().replace("{\n", "{\n" + local, 1)
+    Path("Caddyfile").write_text(caddyfile.replace("web:8000", f"127.0.0.1:{web_port}"))
+    # `config` prints a file for Compose to read again, in which $ is doubled.
+    command = [word.replace("$$", "$").replace("/etc/caddy/", "") for word in https["command"]]
+    folders = {"XDG_DATA_HOME": tmp_path, "XDG_CONFIG_HOME": tmp_path}
+    start("serve", "--port", web_port, "--no-worker", "--workers", 1, TROPELAB_URL=url + ending)
+    caddy = subprocess.Popen(command, env=environment(**https["environment"], **folders))
+    try:
+        wait_until(lambda: listening(web_port) and any(tmp_path.rglob("localhost.crt")))
+        trusted = ssl.create_default_context(cafile=next(tmp_path.rglob("root.crt")))
+        with httpx.Client(verify=trusted, base_url=url, timeout=30, trust_env=False) as browser:
+            page = browser.get("/s/trial/")
+            assert "May we?" in page.text
+            agreed = browser.post("/s/trial/", data=hidden_fields(page) | {"consent": "yes"})
+            assert 'name="step"' in browser.get(agreed.headers["Location"]).text
+            assert "Secure" in browser.get("/login/").headers["Set-Cookie"]
+    finally:
+        caddy.kill()
+        caddy.wait()

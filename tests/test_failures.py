@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.database.installation import EXAMPLE, refused, succeed
-from tests.helpers import TROPELAB, environment, flags
+from tests.database.installation import EXAMPLE, refused
+from tests.helpers import TROPELAB, environment, flags, succeed
 
 
 @pytest.fixture

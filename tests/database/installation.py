@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.helpers import ROOT, environment, run
+from tests.helpers import ROOT, environment, run, succeed
 
 needs_postgres = pytest.mark.skipif(
     "DATABASE_URL" not in os.environ, reason="DATABASE_URL is not set"
@@ -22,12 +22,6 @@ owner, _, name = sys.argv.pop(1).rpartition(".")
 setattr(pkgutil.resolve_name(owner), name, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 main()
 """
-
-
-def succeed(*arguments, **env):
-    result = run(*arguments, **env)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def refused(*arguments, **env):

@@ -9,8 +9,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import OperationalError, connection
 
-from tests.database.installation import kill_at, refused, succeed
-from tests.helpers import ROOT, TROPELAB, environment, hidden_fields
+from tests.database.installation import kill_at, refused
+from tests.helpers import ROOT, TROPELAB, environment, hidden_fields, succeed
 from tests.network import free_port, listening, wait_until
 from tropelab import home
 

@@ -10,8 +10,8 @@ from tests.database.installation import (
     needs_postgres,
     refused,
     rehearsed,
-    succeed,
 )
+from tests.helpers import succeed
 from tests.network import free_port, listening, wait_until
 
 
