@@ -34,6 +34,7 @@ def test_a_full_disk_is_named_and_does_no_lasting_harm(env, toy):
     assert f"{home}/secret: File too large" in on_a_full_disk(0, "load_study", EXAMPLE, **env)
     message = on_a_full_disk(50_000, "load_study", EXAMPLE, **env)
     assert f"cannot use the database {home}/tropelab.sqlite3" in message
+    assert "free space" in message
     interpret = ["interpret", "a1 n1", "--model", "baseline", *flags(toy)]
     assert f"{home}/cache/vectors-" in on_a_full_disk(5000, *interpret, **env)
 

@@ -80,7 +80,7 @@ def main() -> None:
         sys.exit(141)
     except (DatabaseError, sqlite3.DatabaseError) as error:
         name = connection.settings_dict["NAME"]
-        sys.exit(f"Error: cannot use the database {name}: {str(error).strip()}")
+        sys.exit(f"Error: cannot use the database {name}: {_first_cause(error)}")
     except OSError as error:  # Such as a disk that is full or read-only.
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}")
@@ -98,3 +98,15 @@ def _check_arguments() -> None:
                 f"the argument {shown} is not {encoding.upper()} text; "
                 "set the terminal and the locale to UTF-8, or rename the file"
             ) from None
+
+
+def _first_cause(error: BaseException) -> str:
+    """Tidying up after a database's failure often fails too, and would hide it."""
+    from django.db import DatabaseError
+
+    while isinstance(error.__context__, DatabaseError):
+        error = error.__context__
+    cause = str(error).strip()
+    if cause == "disk I/O error":  # All that SQLite says of some writes to a full disk.
+        return f"{cause}; check that the disk has free space"
+    return cause
