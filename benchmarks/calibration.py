@@ -47,6 +47,9 @@ QUESTIONS = [
     (Question(Spread(8, 10, 25), 6), 30, 40),
     (Question(STUDY_OF_2019.spread, 14), 60, 8),
     (Question(Spread(2, 3, 30), 6), 16, 20),
+    (Question(Spread(4, 1, 10), 8, 1, 20), 20, 2),
+    (Question(Spread(4, 1, 10), 8, 1, 20), 20, 3),
+    (Question(Spread(8, 3, 15), 6, 1, 50), 50, 5),
 ]
 
 

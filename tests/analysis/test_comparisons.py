@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -47,7 +48,9 @@ def test_a_comparison_rests_on_the_items_that_both_systems_have(tmp_path):
     )
     assert (contrast["estimate"], contrast["p"]) == (common["estimate"], common["p"])
     assert (contrast["items"], contrast["all_items"], contrast["estimate"] < 0) == (10, 40, True)
-    assert "leaves out 30 items that only one has" in said(table, tmp_path)
+    assert "leaves out 30 items that only one has" in said(table, tmp_path, "--out", "out")
+    methods = (tmp_path / "out" / "methods.txt").read_text()
+    assert re.search(f"analysed {contrast['ratings']} ratings .* on 10 items", methods)
 
 
 def test_without_an_item_in_common_the_finding_names_the_other_explanation(tmp_path):
@@ -59,9 +62,9 @@ def test_without_an_item_in_common_the_finding_names_the_other_explanation(tmp_p
 @pytest.mark.parametrize(
     ("column", "kept", "reason"),
     [
-        ("item", ["item 0"], "they have only 1 item in common, and a test needs 5"),
+        ("item", ["item 0"], "they have only 1 item in common, which is too few"),
         ("item", [f"item {n}" for n in range(4)], "only 4 items in common"),
-        ("participant", ["p0", "p1"], "sys2 has only 2 participants, and a test needs 3"),
+        ("participant", ["p0", "p1"], "sys2 has only 2 participants, which is too few"),
     ],
 )
 def test_a_system_with_too_little_gets_no_test_and_the_reason(tmp_path, column, kept, reason):
@@ -111,3 +114,16 @@ def test_a_lead_that_most_items_do_not_share_is_called_an_average(tmp_path):
     assert re.search(
         r"points higher.* sys1 leads sys0 only on average: sys0 is ahead on 2\d of", finding
     )
+
+
+def test_ids_that_number_passes_do_not_make_ratings_shared(tmp_path):
+    table = simulated(ranks=1).drop(columns=["rank", "candidate"])
+    twice = pd.concat([table.assign(rating_id=1), table.assign(rating_id=2)])
+    assert contrasts(twice, tmp_path)[0]["ratings"] == len(twice)
+
+
+def test_holms_p_is_shown_if_any_analysis_has_several_pairs(tmp_path):
+    table = simulated(systems=3, ranks=1)
+    is_early = table["participant"] < "p16"
+    table = table.assign(passed_check=~is_early)[is_early | (table["system"] != "sys2")]
+    assert "Holm p" in said(table, tmp_path)

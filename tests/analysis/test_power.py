@@ -140,3 +140,18 @@ def test_a_running_study_is_its_own_pilot(open_study):
         answer(join(study, n), passing=n >= 3)
     out = command_json("power", "trial")
     assert (out["source"], out["excluded"]) == ("A trial", 0.25)
+
+
+def test_two_or_three_raters_are_not_promised_more_than_the_fit_can_give():
+    """Refitting such studies finds the difference in about 35% and 65% of them."""
+    question = Question(Spread(4, 1, 10), 8, 1, 20)
+    assert [question.power(20, 2), question.power(20, 3)] == pytest.approx([0.35, 0.65], abs=0.07)
+
+
+def test_the_plan_says_when_many_candidates_cannot_differ(db, study_file):
+    outputs = [row.replace("by b", "by a") for row in one_output_each(9, "ab")]
+    load_study(study_file(items=10, candidates=[*outputs, "phrase 9,a,x", "phrase 9,b,y"]))
+    assert (
+        "90% of the candidates are proposed by several"
+        in command_json("power", "trial")["notes"][1]
+    )

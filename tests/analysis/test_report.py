@@ -9,6 +9,7 @@ import pytest
 
 from tests.analysis.ratings import harsh_and_kind_raters, save, simulated, unequal_groups
 from tests.helpers import accessibility_problems, answer, command, command_json, join, unavailable
+from tropelab.errors import UserError
 
 
 def report(table, folder, *options):
@@ -167,3 +168,23 @@ def test_the_participants_add_up_after_erasures(open_study, tmp_path):
     assert "We recruited 8 participants" in methods
     assert "left out were 2 (did not finish), 2 (erased on request)." in methods
     assert "by 4 participants" in methods
+
+
+def test_a_closed_studys_report_says_who_may_yet_finish(open_study):
+    study = open_study(participants=9)
+    for n in range(4):
+        answer(join(study, n))
+    late = answer(join(study, "late"), pages=3)
+    command("close", "trial")
+    assert command("analyze", "trial").startswith("STILL AT WORK: 1 participant,")
+    answer(late)
+    assert "STILL" not in command("analyze", "trial")
+
+
+def test_a_draft_is_not_given_a_rehearsal_of_other_candidates(db, study_file):
+    command("load_study", study_file())
+    command("simulate", "trial")
+    assert command_json("analyze", "trial")["simulated"]
+    command("load_study", study_file(systems=("gamma", "delta")))
+    with pytest.raises(UserError, match="have changed since it was simulated"):
+        command("analyze", "trial")

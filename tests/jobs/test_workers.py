@@ -218,7 +218,9 @@ def test_an_analysis_does_not_wait_behind_models(draft, open_study, broker, work
     command("simulate", "rated")
     start_runs(Study.objects.get(slug="trial"))
     worker("--queue", "analyses")
-    result = run("analyze", "rated-simulated", "--on-worker", "--out", tmp_path, REDIS_URL=broker.url)
+    result = run(
+        "analyze", "rated-simulated", "--on-worker", "--out", tmp_path, REDIS_URL=broker.url
+    )
     assert "SIMULATED" in result.stdout
     assert "SIMULATED" in (tmp_path / "report.html").read_text()
     assert count(Job.State.WAITING) == Chunk.objects.count() > 0

@@ -110,5 +110,31 @@ def test_a_code_far_above_a_small_scale_is_not_taken_for_a_rating(code):
 
 
 def test_sliders_that_pile_up_at_the_low_end_are_not_taken_for_a_small_scale():
-    rows = ROWS + [f"r4,seg{n},new,{value}" for n, value in enumerate([14, 30, 52, 80, 100])]
-    assert max(read(rows)[0]["rating"]) == 100
+    rows = ROWS + [f"r4,seg{n},new,{value}" for n, value in enumerate(range(14, 101, 7))]
+    assert max(read(rows)[0]["rating"]) == 98
+
+
+@pytest.mark.parametrize("others", [[11, 99, 99], [12, 44], [15, 40, 55, 70, 100]])
+def test_a_typo_or_another_scale_does_not_hide_values_that_do_not_belong(others):
+    rows = ROWS + [f"r4,seg{n},new,{value}" for n, value in enumerate(others)]
+    with pytest.raises(UserError, match=f"{len(others)} ratings of .* among ratings of 1 to 7"):
+        read(rows)
+
+
+def test_a_slip_in_a_names_spelling_is_noted_but_two_names_are_not_merged():
+    columns, notes = read([*ROWS[:-1], ROWS[-1].replace("new", "New")])
+    assert columns == read()[0]
+    assert notes == ['Read as another spelling of the same system: "New".']
+    for old, twin in (("base", "New"), ("seg0", "SEG1")):
+        with pytest.raises(UserError, match=r"differ only in case.* each has rows of its own"):
+            read([row.replace(old, twin) for row in ROWS])
+
+
+def test_missing_ids_are_not_one_person():
+    assert "NA" in read([row.replace("r0", "NA") for row in ROWS])[0]["participant"]
+    with pytest.raises(UserError, match="several people whose IDs are missing"):
+        read([row.replace("r0", "NA").replace("r1", "NA") for row in ROWS])
+
+
+def test_an_empty_column_of_ranks_is_no_column():
+    assert read(with_cell(lambda row: ""), f"{HEADER},rank") == read()

@@ -1,6 +1,8 @@
 import gzip
 import io
 import json
+import os
+import sqlite3
 import zipfile
 from pathlib import Path
 
@@ -175,7 +177,7 @@ def test_an_archive_that_unpacks_beyond_the_limit_is_refused():
 
 def texts(data):
     table = read_table(Source("outputs.txt", data.encode()), Wanted(["candidate"]))
-    return table.columns["candidate"]
+    return table.texts("candidate", may_be_empty=True)
 
 
 @pytest.mark.parametrize(
@@ -233,6 +235,27 @@ def test_a_workbook_keeps_every_character_or_is_refused(tmp_path):
     ):
         write_table([["text"], ["😀" * 16_384]], tmp_path / "long.xlsx")
     assert [path.name for path in tmp_path.iterdir()] == ["t.xlsx"]
+
+
+def test_writing_follows_links_keeps_permissions_and_spares_databases(tmp_path):
+    (private := tmp_path / "private.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(private)
+    write_table([["id"]], link)
+    assert (link.is_symlink(), private.read_text("utf-8-sig")) == (True, "id\n")
+    assert private.stat().st_mode & 0o777 == 0o600
+    sqlite3.connect(tmp_path / "data").executescript("CREATE TABLE kept (id)")
+    with pytest.raises(UserError, match="is a database"):
+        write_table([["id"]], tmp_path / "data")
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), encoding="utf-8-sig") as reader:
+        write_table([["id"]], pipe)
+        assert (pipe.is_fifo(), reader.read()) == (True, "id\n")
+
+
+def test_in_json_nan_is_an_empty_cell_and_a_list_is_no_text():
+    assert texts('{"candidate": NaN, "n": 1}\n{"candidate": "NaN"}') == ["", "NaN"]
+    with pytest.raises(UserError, match="row 2, column candidate: this is a list or a record"):
+        texts('{"candidate": "[a]"}\n{"candidate": ["a", "b"]}')
 
 
 def test_accents_chinese_and_emoji_survive_under_a_c_locale(transactional_db, study_file):

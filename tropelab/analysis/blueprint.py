@@ -16,6 +16,7 @@ from tropelab.survey.models import Candidate, Study
 
 ASSUMED_EXCLUDED = 0.1
 ENOUGH_FINISHERS = 10
+SOME_SHARED = 0.2
 
 
 def blueprint_of(study: Study) -> Blueprint:
@@ -35,6 +36,11 @@ def blueprint_of(study: Study) -> Blueprint:
         notes.append(
             f"{first} and {second} have only {len(common):,} of the {shown:,} items in common, "
             "and the plan counts those alone."
+        )
+    if (shared := _share_in_common(study)) > SOME_SHARED:
+        notes.append(
+            f"{shared:.0%} of the candidates are proposed by several systems. Those cannot differ, "
+            "so the others must differ by more than the difference asked for."
         )
     return Blueprint(
         candidates=round(candidates, 2),
@@ -62,6 +68,12 @@ def _candidate_counts(study: Study) -> dict[str, dict[int, int]]:
         else:
             counts[system.name] = {id: n for id, n in stored[system.id].items() if id in shown}
     return counts
+
+
+def _share_in_common(study: Study) -> float:
+    texts = Candidate.objects.filter(item__study=study, item__dropped="").values("item", "text")
+    counts = list(texts.annotate(count=Count("id")).values_list("count", flat=True))
+    return sum(count for count in counts if count > 1) / max(sum(counts), 1)
 
 
 def _information(counts: dict[str, dict[int, int]], first: str, second: str) -> tuple[int, int]:

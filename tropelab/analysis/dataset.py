@@ -31,6 +31,7 @@ class Dataset:
     study: "Study | None" = None
     file_hash: str = ""
     collecting: bool = False
+    at_work: int = 0  # People who hold a place, and may yet finish.
     departures: list[str] = field(default_factory=list)  # From the plan that launch froze.
     notes: list[str] = field(default_factory=list)  # From reading the file.
     subject: str = ""  # Equal for two reports only if one is a later version of the other.
@@ -91,6 +92,7 @@ def _digest(*parts: object) -> str:
 
 def from_study(study: "Study", reference: str | None = None) -> Dataset:
     from tropelab.survey.exports import rating_rows
+    from tropelab.survey.places import lapsed
 
     study.refresh_from_db()
     rows = rating_rows(study)
@@ -109,7 +111,14 @@ def from_study(study: "Study", reference: str | None = None) -> Dataset:
     if data.reference != planned:
         departures.append(f"The reference is {data.reference}, where the plan said {planned}")
     subject = _digest(study.slug, study.created_at.timestamp(), data.reference)
-    return replace(data, collecting=study.is_collecting, departures=departures, subject=subject)
+    at_work = study.held - lapsed(study).count()
+    return replace(
+        data,
+        collecting=study.is_collecting,
+        at_work=at_work,
+        departures=departures,
+        subject=subject,
+    )
 
 
 def _dataset(
@@ -126,13 +135,8 @@ def _dataset(
     table["rating"] = table["rating"].astype(float)
     texts = {"participant", "item", "system", "candidate", "exclusion_reason"} & set(table)
     table = table.astype(dict.fromkeys(texts, "category"))
-    if "rating_id" not in table:
-        table["rating_id"] = table.index + 1
-    elif study is None:  # Joined files may use one ID for several ratings.
-        ratings_told_apart = table.groupby(
-            ["participant", "item", "criterion", "rating_id"], sort=False
-        )
-        table["rating_id"] = ratings_told_apart.ngroup() + 1
+    if study is None:
+        table["rating_id"] = _rating_ids(table)
     ratings = table.dropna(subset="rating")
     if ratings.empty:
         raise UserError(f"{title}: every rating is empty")
@@ -146,3 +150,14 @@ def _dataset(
     return Dataset(
         title, ratings, len(table) - len(ratings), reference, why, simulated, scale, study
     )
+
+
+def _rating_ids(table: pd.DataFrame) -> "pd.Series | pd.Index":
+    """Rows share an ID only if they are one rating of a candidate that several systems proposed."""
+    if "rating_id" in table:
+        # Joined files may use one ID for several people's ratings.
+        groups = table.groupby(["participant", "item", "criterion", "rating_id"], sort=False)
+        same = [column for column in ("rating", "candidate") if column in table]
+        if (groups[same].nunique() <= 1).all(axis=None):  # Or the IDs number something else.
+            return groups.ngroup() + 1
+    return table.index + 1

@@ -47,6 +47,11 @@ def cautions(results: Results) -> list[str]:
             "STILL COLLECTING: the study has not reached its planned size. Stopping because of "
             "what this report says would make its p-values too small."
         )
+    if data.at_work > 0:
+        found.append(
+            f"STILL AT WORK: {counted(data.at_work, 'participant')}, counted here as not having "
+            "finished. If they finish, these numbers will change."
+        )
     if departures := data.departures:
         more = f"; and {len(departures) - 5} more" if len(departures) > 5 else ""
         found.append(f"DEPARTS FROM THE PLAN frozen at launch. {'; '.join(departures[:5])}{more}.")

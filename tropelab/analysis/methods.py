@@ -7,6 +7,7 @@ from tropelab.analysis.dataset import Dataset
 from tropelab.analysis.findings import not_tested
 from tropelab.analysis.results import Criterion, Results
 from tropelab.analysis.stats.analyses import included
+from tropelab.analysis.stats.contrasts import Contrast
 from tropelab.errors import counted, listing
 from tropelab.tables.ratings import UNFINISHED
 
@@ -57,7 +58,7 @@ def paragraph(results: Results) -> str:
             "A candidate that several systems proposed was rated once and counted for each."
         )
     sentences += [f"Departure from the plan: {departure}." for departure in data.departures]
-    if data.collecting:
+    if data.collecting or data.at_work:
         sentences.append("Data collection had not ended.")
     sentences.append(
         f"The software was Tropelab {version('tropelab')} with mixedlm {version('mixedlm')}."
@@ -67,16 +68,18 @@ def paragraph(results: Results) -> str:
 
 def _analysis(criterion: Criterion) -> list[str]:
     main, tested = criterion.main, criterion.main.tested
-    raters = (
-        included(criterion.data.ratings).groupby("item", observed=True)["participant"].nunique()
-    )
+    ratings = included(criterion.data.ratings)
+    basis = tested[0] if tested and len(main.pairs) == 1 else main
+    if isinstance(basis, Contrast) and basis.common_items:
+        ratings = ratings[ratings["item"].isin(basis.by_item.index)]
+    raters = ratings.groupby("item", observed=True)["participant"].nunique()
     span = " to ".join(map(str, sorted({raters.min(), raters.max()})))
     span += " rater" if span == "1" else " raters"
     opening = f"For {criterion.name}, we" if criterion.name else "We"
     sentences = [
-        f"{opening} analysed {counted(main.ratings, 'rating')} of {len(main.systems)} systems "
-        f"({listing(sorted(main.systems), 6)}) by {counted(main.participants, 'participant')} on "
-        f"{counted(main.items, 'item')}, with {span} an item."
+        f"{opening} analysed {counted(basis.ratings, 'rating')} of {len(main.systems)} systems "
+        f"({listing(sorted(main.systems), 6)}) by {counted(basis.participants, 'participant')} on "
+        f"{counted(basis.items, 'item')}, with {span} an item."
     ]
     if tested:
         scope = "each pair of systems" if len(main.pairs) > 1 else "the two systems"

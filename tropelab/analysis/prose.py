@@ -100,7 +100,8 @@ def components(analysis: Analysis) -> Rows:
 
 def table(criterion: Criterion, with_reference: bool = True) -> Rows:
     """A row for each comparison with the reference, or for each of the others."""
-    width = len(NUMBER_HEADINGS) if len(criterion.main.pairs) > 1 else len(NUMBER_HEADINGS) - 1
+    is_adjusted = any(len(analysis.pairs) > 1 for analysis in criterion.analyses)
+    width = len(NUMBER_HEADINGS) if is_adjusted else len(NUMBER_HEADINGS) - 1
     rows = [["Analysis", "Comparison", *NUMBER_HEADINGS[:width]]]
     for analysis in criterion.analyses:
         for pair in analysis.pairs:

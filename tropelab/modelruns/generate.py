@@ -5,7 +5,13 @@ from tqdm import tqdm
 from tropelab.errors import UserError, listing
 from tropelab.jobs.dispatch import send
 from tropelab.jobs.waiting import see_through
-from tropelab.modelruns.runs import awaiting_replacement, chunks_of, progress, start_runs
+from tropelab.modelruns.runs import (
+    awaiting_replacement,
+    chunks_of,
+    needs_generating,
+    progress,
+    start_runs,
+)
 from tropelab.survey.models import Study
 
 
@@ -16,6 +22,8 @@ def generate(study: Study, chunk_size: int | None = None, afresh: bool = False) 
             bar.update(progress(study).done - bar.n)
     now = progress(study)
     if now.done == now.total:
+        if needs_generating(study):
+            raise UserError(f"{study} was changed during the run; generate again")
         return
     problems = [f"{system}: {error}" for system, error in now.errors.items()]
     problems = problems or [f"the run was cancelled; `tropelab generate {study}` resumes it"]

@@ -63,7 +63,17 @@ def with_ratings(study: Study) -> Study:
         return study
     if not study.is_draft:
         raise UserError(f"{study} has no ratings yet; for the simulated ones, name {rehearsal}")
+    if _proposed(study) != _proposed(rehearsal):
+        raise UserError(
+            f"the candidates of {study} have changed since it was simulated; simulate it again, "
+            f"or name {rehearsal} for the earlier ratings"
+        )
     return rehearsal
+
+
+def _proposed(study: Study) -> set[tuple]:
+    candidates = Candidate.objects.filter(item__study=study)
+    return set(candidates.values_list("item__text", "system__name", "rank", "text"))
 
 
 def proposals(study: Study) -> dict[int, tuple[Proposal, list[Proposal]]]:

@@ -27,14 +27,14 @@ def candidate_table(source: Source, mapped: Mapping[str, str] | None = None) -> 
 
 
 def items_in(candidates: Table) -> list[ItemRow]:
-    return [ItemRow(text) for text in dict.fromkeys(candidates.names("item"))]
+    return [ItemRow(text) for text in dict.fromkeys(candidates.names("item", ["system"]))]
 
 
 def best_candidates(
     table: Table, items: list[ItemRow], per_system: int
 ) -> tuple[list[CandidateRow], list[str]]:
     """Each system's best for each item, and notes on the rest."""
-    texts, rows, beyond, blank = table.columns["candidate"], [], 0, 0
+    texts, rows, beyond, blank = table.texts("candidate", may_be_empty=True), [], 0, 0
     for (item, system), group in _ranked(table, items).items():
         given = [(rank, index) for rank, index in sorted(group.items()) if texts[index]]
         if not given:
@@ -71,9 +71,11 @@ def _ranked(table: Table, items: list[ItemRow]) -> dict[tuple[str, str], dict[in
             raise ValueError(f"{quote(text)} is not among the study's items")
         return known[fold(text)]
 
-    ranks = table.ranks("rank") if "rank" in table else None
+    ranks = table.ranks("rank") if table.has_values("rank") else None
     groups: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
-    for index, key in enumerate(zip(table.parse("item", find), table.names("system"), strict=True)):
+    table.names("item", ["system"])  # For what it refuses and notes.
+    keys = zip(table.parse("item", find), table.names("system", ["item"]), strict=True)
+    for index, key in enumerate(keys):
         rank = ranks[index] if ranks else len(groups[key]) + 1
         if (earlier := groups[key].setdefault(rank, index)) != index:
             problem = f"row {table.rows[earlier]} has the same item, system and rank"

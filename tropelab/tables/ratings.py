@@ -1,6 +1,6 @@
 """The ratings table, as the survey exports it and the analysis reads it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +19,7 @@ OPTIONAL = (
     *("criterion", "rank", "candidate", "passed_check"),
     *("exclusion_reason", "rating_id", "simulated"),
 )
+NAMES = ("item", "system", "criterion")
 
 # Values of `exclusion_reason`.
 UNFINISHED = "did not finish"
@@ -45,15 +46,17 @@ def read_ratings(source: Source, layout: Layout) -> tuple[Columns, list[str]]:
     table, rated = _table(source, layout)
     columns: Columns = {
         "participant": _participants(table),
-        "item": table.names("item"),
-        "system": table.names("system"),
     }
-    for name, read in (("criterion", table.names), ("rating_id", table.texts)):
-        if any(table.columns.get(name, ())):
-            columns[name] = read(name)
-    if any(table.columns.get("candidate", ())):
+    for name in NAMES:
+        if name in REQUIRED or table.has_values(name):
+            columns[name] = table.names(
+                name, [other for other in ("participant", *NAMES) if other != name]
+            )
+    if table.has_values("rating_id"):
+        columns["rating_id"] = table.texts("rating_id")
+    if table.has_values("candidate"):
         columns["candidate"] = table.columns["candidate"]
-    if "rank" in table:
+    if table.has_values("rank"):
         columns["rank"] = table.ranks("rank")
     criteria = columns.get("criterion", [""] * len(table.rows))
     ratings = [_ratings(table, name, criteria, layout.scale) for name in rated]
@@ -189,6 +192,13 @@ def _participants(table: Table) -> list[str]:
         if (other := spellings.setdefault(fold(cell), cell)) != cell:
             problem = f"{quote(cell)} and {quote(other)} differ only in case or spacing; rename one"
             raise table.error(cells.index(cell), "participant", problem)
+    (busiest, most), *others = Counter(cells).most_common(2)
+    if busiest.lower() in MISSING and others and most > 1.5 * others[0][1]:
+        problem = (
+            f"{quote(busiest)} has far more rows than anyone else, so it seems to stand for "
+            "several people whose IDs are missing; give each an ID, or leave those rows out"
+        )
+        raise table.error(cells.index(busiest), "participant", problem)
     return cells
 
 

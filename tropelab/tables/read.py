@@ -1,11 +1,11 @@
 """Collects the wanted columns from the rows below a table's header."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import lru_cache
 
 from tropelab.errors import UserError, counted, listing, quote
 from tropelab.tables.header import Header, Wanted, find_header
-from tropelab.tables.rows import Rows
+from tropelab.tables.rows import Nested, Rows
 from tropelab.tables.source import Source
 from tropelab.tables.table import Table
 from tropelab.tables.text import trim
@@ -26,9 +26,14 @@ def read_table(source: Source, wanted: Wanted, others: bool = False) -> Table:
 def read_below(source: Source, header: Header, places: Mapping[str, list[int]]) -> Table:
     cells_at: dict[int, list[str]] = {place: [] for found in places.values() for place in found}
     targets = [(place, cells.append) for place, cells in cells_at.items()]
-    # Each distinct cell is cleaned once, so that a million equal cells are one string.
     is_csv = not (source.is_workbook or source.is_json)
-    clean = cache((lambda cell: unguard(trim(cell))) if is_csv else trim)
+
+    @lru_cache(maxsize=None, typed=True)  # So that a million equal cells are one string.
+    def clean(cell: str) -> str:
+        if isinstance(cell, Nested):
+            return cell
+        return unguard(trim(cell)) if is_csv else trim(cell)
+
     numbers: list[int] = []
     notes: list[str] = []
     for number, cells in _body(source, header, notes):
@@ -69,7 +74,8 @@ def _body(source: Source, header: Header, notes: list[str]) -> Rows:
             if trim("".join(cells[width:])):
                 raise UserError(
                     f"{source.name}, row {number}: there are more cells than headings; "
-                    "put quotation marks around text that holds the separator"
+                    "put quotation marks around text that holds the separator, and give a heading "
+                    "to any column of row names"
                 )
             cells = (cells + [""] * width)[:width]
         if cells == header.cells:  # Joined files repeat their header.

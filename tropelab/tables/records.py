@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tropelab.errors import UserError, quote
-from tropelab.tables.rows import MAX_COLUMNS
+from tropelab.tables.rows import MAX_COLUMNS, Nested
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 OPENING = re.compile(r'\s*+\[?\s*+\{\s*+"[^"\n]*+"\s*+:')
@@ -66,14 +66,19 @@ def _record(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-# Numbers keep their spelling, as in any other table.
+# Numbers keep their spelling, as in any other table. NaN is how Python writes an empty cell.
 DECODER = json.JSONDecoder(
-    parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_record
+    parse_float=str,
+    parse_int=str,
+    parse_constant=lambda name: None if name == "NaN" else name,
+    object_pairs_hook=_record,
 )
 
 
 def _cell_text(value: object) -> str:
     if value is None:
         return ""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, list | dict):
+        return Nested(json.dumps(value, ensure_ascii=False))
+    text = value if isinstance(value, str) else json.dumps(value)
     return unicodedata.normalize("NFC", text).replace("\r\n", "\n")

@@ -6,3 +6,7 @@ MAX_BYTES = 200 * 2**20
 MAX_COLUMNS = 1000
 
 Rows = Iterator[tuple[int, list[str]]]  # Numbered as a spreadsheet numbers them.
+
+
+class Nested(str):
+    """A JSON list or object, spelled out. It can be compared or passed over, but is no text."""

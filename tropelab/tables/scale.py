@@ -35,8 +35,11 @@ def strays(ratings: Iterable[float]) -> list[float]:
     values, below = sorted(counts), 0
     for place, (value, following) in enumerate(pairwise(values), 1):
         below += counts[value]
-        is_scale = place > 1 and value <= SMALL_SCALE and below > 0.6 * counts.total()
-        is_few = len(values) - place <= 3 or below > 0.95 * counts.total()
-        if is_scale and is_few and following - value >= max(value - values[0], 4):
-            return values[place:]
+        if place < 2 or value > SMALL_SCALE:
+            continue
+        share, above = below / counts.total(), values[place:]
+        are_few_codes = len(above) <= 3 and following - value >= max(value - values[0], 4)
+        are_another_scale = following > SMALL_SCALE and above[-1] >= 2 * SMALL_SCALE
+        if (are_few_codes and share > 0.6) or (are_another_scale and share >= 0.75):
+            return above
     return []

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import TypeVar
 
-from tropelab.errors import UserError, counted, quote
+from tropelab.errors import UserError, counted, listing, quote
+from tropelab.tables.rows import Nested
 from tropelab.tables.text import fold
 
 T = TypeVar("T")
@@ -59,19 +60,54 @@ class Table:
                 raise self.error(cells.index(cell), column, str(error)) from None
         return [values[cell] for cell in cells]
 
-    def texts(self, column: str) -> list[str]:
-        """A column in which no cell may be empty. "NA" and "null" are text like any other."""
+    def has_values(self, column: str) -> bool:
+        return any(self.columns.get(column, ()))
+
+    def texts(self, column: str, may_be_empty: bool = False) -> list[str]:
+        """Here "NA" and "null" are text like any other."""
         cells = self.columns[column]
-        if "" in cells:
+        if "" in cells and not may_be_empty:
             raise self.error(cells.index(""), column, "the cell is empty")
+        if nested := [cell for cell in set(cells) if isinstance(cell, Nested)]:
+            problem = (
+                "this is a list or a record, where one text is needed. Give each row a record of "
+                'its own, as pandas does with orient="records"'
+            )
+            raise self.error(min(map(cells.index, nested[:20])), column, problem)
         return cells
 
-    def names(self, column: str) -> list[str]:
-        """Like `texts`, with spellings that differ only as `fold` allows made the commonest one."""
+    def names(self, column: str, beside: Sequence[str] = ()) -> list[str]:
+        """Like `texts`, with spellings that differ only as `fold` allows made the commonest one.
+
+        Two spellings that keep occurring with the same values of the columns `beside` are not a
+        slip, but two things.
+        """
         commonest: dict[str, str] = {}
         for cell, _ in Counter(self.texts(column)).most_common():
             commonest.setdefault(fold(cell), cell)
-        return self.parse(column, lambda cell: commonest[fold(cell)])
+        names = self.parse(column, lambda cell: commonest[fold(cell)])
+        cells = self.columns[column]
+        if variants := {
+            cell: name for cell, name in zip(cells, names, strict=True) if cell != name
+        }:
+            self._refuse_twins(column, variants, beside)
+            note = f"Read as another spelling of the same {column}: {listing(variants)}."
+            if note not in self.notes:
+                self.notes.append(note)
+        return names
+
+    def _refuse_twins(self, column: str, variants: dict[str, str], beside: Sequence[str]) -> None:
+        cells, others = self.columns[column], [self.columns[n] for n in beside if n in self]
+        company: dict[str, set[tuple]] = defaultdict(set)
+        for cell, *values in zip(cells, *others, strict=True):
+            company[cell].add(tuple(values))
+        for variant, name in variants.items():
+            if len(company[variant] & company[name]) >= max(2, 0.9 * len(company[variant])):
+                problem = (
+                    f"{quote(variant)} and {quote(name)} differ only in case, spacing or a full "
+                    "stop, but each has rows of its own; rename one, or spell them alike"
+                )
+                raise self.error(cells.index(variant), column, problem)
 
     def numbers(self, column: str, low: float, high: float, rule: str) -> list[float | None]:
         """Numbers with a decimal point or comma, and None for a missing one."""

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import os
 import re
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -16,6 +18,7 @@ from tropelab.tables.workbook import write_xlsx
 Row = Sequence[object]
 
 BOM = "\ufeff"  # Without it Excel reads UTF-8 in the local code page.
+SQLITE = b"SQLite format 3\0"
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -58,15 +61,32 @@ def write_table(rows: Iterable[Row], path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place of `path` only once it has been written whole."""
-    draft = path.parent / f".{path.name}.{secrets.token_hex(4)}"
+    """A file that takes the place of `path` only once it has been written whole.
+
+    A link is followed, and an earlier file's permissions are kept. A pipe is simply written to.
+    """
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not path.is_file():
+            with path.open("wb") as file:
+                yield file
+            return
+        target = Path(os.path.realpath(path))
+        if target.exists() and _is_database(target):
+            raise UserError(f"{path} is a database, and is not replaced; choose another name")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
         try:
             with draft.open("wb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
                 yield file
-            draft.replace(path)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise UserError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(SQLITE)) == SQLITE

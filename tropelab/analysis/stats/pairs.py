@@ -69,16 +69,12 @@ class Pair:
         """`in_all` has the numbers of items and participants in the whole analysis."""
         needed = {group: min(FEWEST[group], in_all[group]) for group in GROUPS}
         if 0 < self.common_items < needed["item"]:
-            raise Unanswerable(
-                f"they have only {counted(self.common_items, 'item')} in common, "
-                f"and a test needs {needed['item']}"
-            )
+            common = counted(self.common_items, "item")
+            raise Unanswerable(f"they have only {common} in common, which is too few")
         for group in GROUPS:
             counts = zip((self.reference, self.system), self.levels_of_each(group), strict=True)
             for name, count in counts:
                 if count < needed[group]:
-                    raise Unanswerable(
-                        f"{name} has only {counted(count, group)}, and a test needs {needed[group]}"
-                    )
+                    raise Unanswerable(f"{name} has only {counted(count, group)}, which is too few")
         if not any(np.ptp(self.ratings[side]) for side in (self.is_second, ~self.is_second)):
             raise Unanswerable("each system's ratings are all the same, so their spread is unknown")

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import chdtri, nctdtr, stdtrit
 
 MOST_PARTICIPANTS = 100_000
-QUANTILES = (np.arange(24) + 0.5) / 24
+QUANTILES = (np.arange(55) + 0.5) / 55
+OTHER_QUANTILES = QUANTILES[np.arange(55) * 34 % 55]  # A Fibonacci lattice, with the first.
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,14 @@ class Question:
         # The same floor lifts the estimate for items, when they hardly differ.
         item_chance = chdtri(max(rated - 2, 1e-9), QUANTILES) / (rated - 1)
         lift = np.maximum(noise - by_item * item_chance, 0).mean()
-        estimated = by_item + lift + by_person / (participants - 1) + beyond_noise
+        correlated = by_person * chdtri(1, OTHER_QUANTILES) / (participants - 1)
+        estimated = by_item + lift + correlated + beyond_noise
         item_doubt = by_item**2 / (rated - 1)
-        person_doubt = (beyond_noise > 0) * (by_person * chance) ** 2 / (participants - 1)
+        # That part is a squared regression slope, whose variance the delta method gives.
+        person_doubt = correlated * (correlated + 2 * by_person) / (participants - 1)
+        person_doubt += np.where(
+            beyond_noise > 0, (by_person * chance) ** 2 / (participants - 1), 0
+        )
         df = np.maximum(estimated**2 / (item_doubt + person_doubt), 1)
         critical = stdtrit(df, 1 - self.alpha / self.comparisons / 2) * np.sqrt(
             estimated / variance

@@ -26,5 +26,5 @@ class Command(base.StudyCommand):
         }
         self.say_table([[name, str(value)] for name, value in rows.items()])
         self.say("", completions(study, now), *advice(study))
-        if study.status == Study.Status.OPEN:
+        if study.status == Study.Status.OPEN and not study.is_simulated:
             self.say(f"Link: {study_link(study)}")
