@@ -30,6 +30,11 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 expect.set_options(timeout=30_000)
+# A last page returns to Prolific by itself, and no test may really go there.
+OFFLINE = [
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -191,7 +196,7 @@ def chromium():
     found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
     with sync_playwright() as playwright:
         try:
-            browser = playwright.chromium.launch(executable_path=next(found, None))
+            browser = playwright.chromium.launch(executable_path=next(found, None), args=OFFLINE)
         except Error as error:
             helpers.unavailable(f"Chromium cannot be started: {error.message.splitlines()[0]}")
         yield browser
