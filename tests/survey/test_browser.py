@@ -9,41 +9,18 @@ from django.db import connection
 from playwright.sync_api import expect
 
 from tests.helpers import accessibility_problems, exported
+from tests.survey.browsing import PHONE, at, begin, press, set_pace, stored
 from tests.survey.test_assignment import PROLIFIC
 from tests.survey.test_design import EVERYTHING
-from tropelab.survey.models import Rating, Trial, Visit
+from tropelab.survey.models import Trial, Visit
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture
 def link(open_study, server):
     open_study(checks=[], items_per_participant=2)
     return f"{server}/s/trial/"
-
-
-def begin(page, link):
-    page.goto(link)
-    press(page, "I agree")
-    page.wait_for_url("**/v/**")
-    press(page, "Start")
-    expect(page.get_by_text("Page 1 of")).to_be_visible()
-    page.wait_for_load_state()
-    return page.get_by_role("slider").all()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).click()
-
-
-def at(slider, share):
-    return {"x": 1 + share * (slider.bounding_box()["width"] - 2), "y": 22}
-
-
-def stored():
-    return list(Rating.objects.order_by("id").values_list("value", flat=True))
 
 
 def test_an_untouched_slider_is_no_answer_and_one_click_on_the_middle_is_one(new_page, link):
@@ -56,7 +33,7 @@ def test_an_untouched_slider_is_no_answer_and_one_click_on_the_middle_is_one(new
     expect(page.locator(".problems a")).to_have_count(1)
     expect(page.locator(".value")).to_have_text(["50", "50", "50", ""])
     assert stored() == []
-    page.locator(".problems a").click()
+    page.locator(".problems a").press("Enter")
     expect(sliders[3]).to_be_focused()
     sliders[3].click()
     press(page, "Next")
@@ -218,7 +195,7 @@ def test_the_study_works_in_another_sites_frame_and_submits_to_it(new_page, open
     class Platform(SimpleHTTPRequestHandler):
         def do_GET(self):
             query = f"workerId=W1&assignmentId=A1&hitId=H1&turkSubmitTo={quote(host)}/"
-            self.reply(f'<iframe src="{server}/s/trial/?{query}" width=700 height=900></iframe>')
+            self.reply(f'<iframe src="{server}/s/trial/?{query}" width=700 height=3000></iframe>')
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"])).decode()
@@ -232,14 +209,17 @@ def test_the_study_works_in_another_sites_frame_and_submits_to_it(new_page, open
         host = f"http://localhost:{platform.server_port}"
         threading.Thread(target=platform.serve_forever, daemon=True).start()
         recruiter = f'[recruiter]\nname = "mturk"\nsubmit_hosts = ["{host}"]'
-        open_study(recruiter, checks=[], items_per_participant=1)
-        (page := new_page()).goto(host)
+        open_study(recruiter, checks=[], items_per_participant=1, consent="May we?\n\n" * 30)
+        (page := new_page(viewport={"width": 800, "height": 400})).goto(host)
         frame = page.frame_locator("iframe")
-        press(frame, "I agree")
-        press(frame, "Start")
+        # The frame is taller than the window, and each page must open in sight.
+        for button, heading in (("I agree", "Instructions"), ("Start", "phrase")):
+            press(frame, button)
+            expect(frame.get_by_role("heading", name=heading)).to_be_in_viewport()
         for number in range(4):
             frame.get_by_role("slider").nth(number).click()
         press(frame, "Finish")
+        expect(frame.get_by_role("heading", name="Thank you")).to_be_in_viewport()
         press(frame, "Return to Mechanical Turk")
         expect(frame.get_by_text("Submitted")).to_be_visible()
         platform.shutdown()
@@ -253,6 +233,7 @@ def test_every_page_passes_axe_fits_320_pixels_and_loads_little(new_page, open_s
     keys = {"items": ["a source text " * 20], "candidates": long, "items_per_participant": 1}
     open_study(EVERYTHING + PROLIFIC, **keys)
     page, loaded = new_page(**PHONE), []
+    set_pace(page, 50)
     page.on("requestfinished", lambda request: loaded.append(request))
 
     def inspect(text):
@@ -262,7 +243,7 @@ def test_every_page_passes_axe_fits_320_pixels_and_loads_little(new_page, open_s
 
     page.goto(f"{server}/s/trial/?PROLIFIC_PID=abc", wait_until="networkidle")
     sizes = [request.sizes() for request in loaded]
-    assert len(sizes) == 3
+    assert len(sizes) == 4
     assert sum(size["responseBodySize"] + size["responseHeadersSize"] for size in sizes) < 30_000
     inspect("May we?")
     press(page, "No, thank you")

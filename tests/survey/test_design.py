@@ -115,9 +115,9 @@ def test_the_language_and_the_researchers_wording_reach_the_page(client, open_st
 def test_a_paused_or_closed_study_admits_nobody_but_lets_people_finish(open_study):
     study = open_study()
     first, second = join(study, 1), join(study, 2)
-    for act, visit in (("pause", first), ("close", second)):
+    for act, reason, visit in (("pause", "paused", first), ("close", "closed", second)):
         command(act, "trial")
-        with pytest.raises(TurnedAway, match="closed"):
+        with pytest.raises(TurnedAway, match=reason):
             join(study, 3)
         assert answer(visit).finished_at
     command("resume", "trial")

@@ -1,7 +1,10 @@
 import pytest
 
 from tests.helpers import answer, consent, exported, hidden_fields, join
-from tropelab.survey.models import Rating, Visit
+from tropelab.modelruns.loading import load_study
+from tropelab.survey.models import Candidate, Rating, Visit
+from tropelab.survey.preview import preview_path
+from tropelab.survey.texts import breakable
 
 LINK = "/s/trial/"
 FOUR = {"r1": "0", "r2": "100", "r3": "50", "r4": "7"}
@@ -84,8 +87,6 @@ def test_a_double_click_on_consent_is_one_arrival(client, open_study):
 
 
 def test_drafts_and_wrong_links_lead_nowhere(client, open_study, study_file):
-    from tropelab.modelruns.loading import load_study
-
     open_study()
     load_study(study_file(slug="draft"))
     link = consent(client, LINK)
@@ -120,3 +121,55 @@ def test_items_and_sliders_come_in_a_random_order_that_is_recorded(open_study):
     rows = [r for r in exported("trial") if r["candidate"] == "word 0.0.1"]
     assert {r["trial"] for r in rows} == {"1", "2", "3"}
     assert {r["position"] for r in rows} == {"1", "2", "3", "4"}
+
+
+def test_declining_on_a_form_already_agreed_to_does_not_say_that_nothing_is_stored(
+    client, open_study
+):
+    open_study()
+    form = hidden_fields(client.get(LINK))
+    visit = client.post(LINK, form | {"consent": "yes"})["Location"]
+    assert client.post(LINK, form | {"consent": "no"})["Location"] == visit
+
+
+@pytest.mark.parametrize(
+    ("language", "closed", "paused"),
+    [
+        ("fr", "Fini.", "Cette étude est en pause"),
+        ("it", "Chiuso.", "Chiuso."),
+        ("en", "It is over.", "This study is paused"),
+    ],
+)
+def test_a_design_frozen_without_a_key_gets_it_in_its_language(
+    client, open_study, language, closed, paused
+):
+    study = open_study(language=language, checks=[])
+    study.design_data["wording"], study.status = {"closed": closed}, "paused"
+    study.save()
+    assert paused in client.get(LINK).text
+
+
+def test_a_preview_says_why_it_has_no_items_and_never_that_it_saved(db, client, study_file):
+    study = load_study(study_file(checks=[]))
+    link = f"{preview_path(study)}?person=1"
+    assert "no items" not in client.get(link).text
+    study.items.update(dropped="Unclear")
+    assert "no items, because each one is dropped" in client.get(link).text
+    Candidate.objects.all().delete()
+    assert "no items, because none has candidates yet" in client.get(link).text
+    last = client.post(link, {"step": 0}).text
+    assert ("PREVIEW" in last, "saved" in last, "no items" in last) == (True, False, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "marked"),
+    [
+        ("a (Geschwindigkeit), <b>", 'a <span class="word">(Geschwindigkeit),</span> &lt;b&gt;'),
+        ("<Geschwindigkeit>", '<span class="word">&lt;Geschwindigkeit&gt;</span>'),
+        ("https://example.org/responsibilities", None),
+        ("get_responsibilities(x)", None),
+        ("这是一个很长的句子没有任何空格所以不用连字符", None),
+    ],
+)
+def test_only_long_words_may_be_hyphenated(text, marked):
+    assert breakable(text) == (marked or text)

@@ -1,23 +1,37 @@
 import html
 import logging
 import os
+import re
 import subprocess
 
 import pytest
 
-from tests.helpers import answer, command, consent, exported, join
+from tests.helpers import answer, command, consent, exported, hidden_fields, join
 from tests.survey.test_assignment import PROLIFIC
 from tropelab import home
 from tropelab.errors import UserError
 from tropelab.logs import PrivateFormatter
 from tropelab.survey.control import delete_study
 from tropelab.survey.models import Visit
+from tropelab.survey.preview import printed
+from tropelab.survey.wording import Wording
 
 CONNECT = '[recruiter]\nname = "connect"\nredirect_url = "https://connect.example/done/7"'
 CREDIT = "https://school.sona-systems.com/webstudy_credit.aspx?experiment_id=1&credit_token=abc"
 SONA = f'[recruiter]\nname = "sona"\ncredit_url = "{CREDIT}&survey_code=XXXX"'
 MTURK = '[recruiter]\nname = "mturk"'
 HIT = "hitId=H1&turkSubmitTo=https%3A%2F%2Fwww.mturk.com%2F"
+WORDS = Wording()
+RETURN = "Please go back to Prolific and return your submission."
+RETURN_ON_CONNECT = "Please go back to CloudResearch Connect and return this task."
+RETURN_ON_MTURK = "Please go back to Mechanical Turk and return this task."
+CANCEL = "Please go back to SONA and cancel your sign-up for this study."
+
+
+def next_step(response):
+    """The sentences of a last page, and where its button leads."""
+    card = html.unescape(response.text.partition("</h1>")[2].partition("next-person")[0])
+    return re.findall("<p>(.*?)</p>", card), re.findall('(?:href|action)="(.*?)"', card)
 
 
 @pytest.mark.parametrize(
@@ -111,14 +125,18 @@ def test_a_second_browser_continues_the_visit_and_sees_no_stored_answer(client, 
 
 def test_declining_on_prolific_leads_back_with_its_own_code(client, open_study):
     open_study(PROLIFIC + '\nno_consent_code = "NOPE"')
-    assert "cc=NOPE" in client.post("/s/trial/?PROLIFIC_PID=abc", {"consent": "no"}).text
+    response = client.post("/s/trial/?PROLIFIC_PID=abc", {"consent": "no"})
+    way_back = ["https://app.prolific.com/submissions/complete?cc=NOPE"]
+    assert next_step(response) == ([WORDS.declined, RETURN], way_back)
+    assert "completion code" not in response.text
 
 
 def test_a_copy_can_bar_the_participants_of_the_original(client, open_study):
     answer(join(open_study(PROLIFIC), "abc"), pages=1)
     command("copy_study", "trial", "second", "--bar")
     command("launch", "second")
-    assert "related study" in client.post("/s/second/?PROLIFIC_PID=abc", {"consent": "yes"}).text
+    barred = client.post("/s/second/?PROLIFIC_PID=abc", {"consent": "yes"})
+    assert next_step(barred)[0] == [WORDS.barred, RETURN]
     assert "I agree" in client.get("/s/second/?PROLIFIC_PID=new").text
     assert exported("second", "--candidates") == exported("trial", "--candidates")
 
@@ -198,3 +216,77 @@ def test_an_erased_id_is_gone_from_the_disk(transactional_db, open_study):
     assert subprocess.run(search).returncode == 0
     command("erase", "trial", "forget-me")
     assert subprocess.run(search).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("recruiter", "query", "leave", "wait"),
+    [
+        ("", "", (WORDS.close_page, []), (WORDS.try_later, [""])),
+        (PROLIFIC, "PROLIFIC_PID=a", *[(RETURN, ["https://app.prolific.com/"])] * 2),
+        (CONNECT, "participantId=a", *[(RETURN_ON_CONNECT, [])] * 2),
+        (SONA, "id=4711", (CANCEL, []), (WORDS.try_later, [""])),
+        (MTURK, f"workerId=W&assignmentId=A&{HIT}", *[(RETURN_ON_MTURK, [])] * 2),
+    ],
+    ids=["open", "prolific", "connect", "sona", "mturk"],
+)
+def test_whoever_cannot_take_part_is_told_what_to_do(
+    client, open_study, recruiter, query, leave, wait
+):
+    open_study(recruiter)
+    link = f"/s/trial/?{query}"
+    declined = client.post(link, {"consent": "no"})
+    assert next_step(declined) == ([WORDS.declined, leave[0]], leave[1])
+    command("pause", "trial")
+    assert next_step(client.get(link)) == ([WORDS.paused, wait[0]], wait[1])
+    command("close", "trial")
+    assert next_step(client.get(link)) == ([WORDS.closed, leave[0]], leave[1])
+
+
+def test_a_full_study_is_worth_another_try(client, open_study):
+    join(open_study(participants=1))
+    assert next_step(client.get("/s/trial/")) == ([WORDS.full, WORDS.try_later], [""])
+
+
+@pytest.mark.parametrize(
+    ("recruiter", "query", "advice"),
+    [
+        ("", "", WORDS.keep_code),
+        (PROLIFIC, "PROLIFIC_PID=a", "return to Prolific with the button below, or enter the code"),
+        (CONNECT, "participantId=a", "return to CloudResearch Connect with the button below."),
+        (CONNECT + '\ncompletion_code = "C"', "participantId=a", "or enter the code there"),
+        (
+            '[recruiter]\nname = "connect"\ncompletion_code = "C"',
+            "participantId=a",
+            "enter this code on CloudResearch Connect",
+        ),
+        (SONA, "id=4711", "or credit, you must return to SONA"),
+        (MTURK, f"workerId=W&assignmentId=A&{HIT}", "return to Mechanical Turk with the button"),
+    ],
+)
+def test_the_last_page_and_the_printout_say_what_gets_one_paid(
+    client, open_study, recruiter, query, advice
+):
+    study = open_study(recruiter)
+    link = consent(client, f"/s/trial/?{query}")
+    answer(Visit.objects.get())
+    assert advice in client.get(link).text
+    assert advice in printed(study)
+
+
+def test_someone_who_has_finished_is_told_so_and_submits_no_second_task(client, open_study):
+    open_study(MTURK)
+    first, second = (f"/s/trial/?workerId=W&assignmentId={a}&{HIT}" for a in ("A1", "A2"))
+    consent(client, first)
+    answer(Visit.objects.get())
+    for response in (client.get(second), client.post(second, {"consent": "yes"})):
+        assert next_step(response) == ([WORDS.taken_part, RETURN_ON_MTURK], [])
+    # They may have closed the first one before they submitted it.
+    again = client.get(first, follow=True)
+    assert WORDS.taken_part in again.text
+    assert hidden_fields(again)["assignmentId"] == "A1"
+
+
+def test_an_empty_parameter_beside_the_id_is_no_broken_link(client, open_study):
+    open_study(PROLIFIC)
+    consent(client, "/s/trial/?PROLIFIC_PID=abc&STUDY_ID=s&SESSION_ID=")
+    assert Visit.objects.values_list("identity", "referral").get() == ("abc", {"STUDY_ID": "s"})

@@ -48,6 +48,12 @@ def returning(study_id: int, arrival: Arrival) -> Visit | None:
     return None
 
 
+def is_second_task(visit: Visit, arrival: Arrival) -> bool:
+    """Whether a person who has finished comes with another assignment or submission."""
+    differs = any(visit.referral.get(name, id) != id for name, id in arrival.referral.items())
+    return visit.is_finished and differs
+
+
 def keep_place(visit: Visit) -> None:
     """Sees that an unfinished visit has a place, and time for a page, before it is shown one.
 
@@ -81,12 +87,12 @@ def require_place(study: Study, visit: Visit) -> None:
 def refusal(study: Study, arrival: Arrival | None) -> str:
     """The name of the wording that tells a newcomer why they get no place, if they get none."""
     design = launched_script(study.id).design
-    if study.status != Study.Status.OPEN:
-        return "closed"
     if arrival and design.bar:
         earlier = Study.objects.filter(slug__in=design.bar)
         if Visit.objects.filter(study__in=earlier, identity=arrival.identity).exists():
             return "barred"
+    if study.status != Study.Status.OPEN:
+        return "paused" if study.status == Study.Status.PAUSED else "closed"
     if design.recruiter.keeps_quota:
         return ""
     unused = _unused_places(study)

@@ -25,6 +25,9 @@ class Field:
     entered: str = ""
     problem: str = ""
     question: Question | None = None
+    # With a problem these are what would put it right, so that the browser can tell when it is.
+    accepted: tuple[int, int] = (SCALE[0], SCALE[-1])
+    longest: int | None = None
 
 
 def blank_fields(script: Script, step: Step) -> list[Field]:
@@ -56,7 +59,7 @@ def _rating(script: Script, step: Step, field: Field) -> int:
     if value is None:
         field.entered, field.problem = field.entered[:20], words.rating_needed
     elif step.kind == Kind.PRACTICE and not script.example(step).accepts(field.text, value):
-        low, high = script.example(step).accept[field.text]
+        low, high = field.accepted = script.example(step).accept[field.text]
         field.problem = filled(words.out_of_range, low=low, high=high)
     return value or 0
 
@@ -67,5 +70,6 @@ def _answer(script: Script, question: Question, field: Field) -> str:
     if question.required and not answer:
         field.problem = script.design.wording.answer_needed
     elif not choices and len(answer) > LONGEST_ANSWER:
+        field.longest = LONGEST_ANSWER
         field.problem = filled(script.design.wording.too_long, most=LONGEST_ANSWER)
     return answer

@@ -7,14 +7,17 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpResponse
 from django.templatetags.static import static
+from django.urls import reverse
 from jinja2 import Environment, PackageLoader
 
 from tropelab.survey.forms import Field, blank_fields
 from tropelab.survey.recruiters import Handoff
 from tropelab.survey.script import Kind, Script, Step, markdown
+from tropelab.survey.texts import breakable, excerpt, is_long
 from tropelab.survey.wording import filled
 
-SHORT_TEXT = 60
+# Reasons for being turned away that may pass.
+PASSING = ("paused", "full", "place_gone")
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (
@@ -31,6 +34,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
 )
 TEMPLATES.globals["static"] = cache(static)
+TEMPLATES.filters["breakable"] = breakable
 
 
 def render(template: str, status: int = 200, **context: Any) -> HttpResponse:
@@ -39,38 +43,65 @@ def render(template: str, status: int = 200, **context: Any) -> HttpResponse:
 
 
 def unknown() -> HttpResponse:
-    return render("unknown", 404, language="en")
+    return render("unknown", 404, language="en", tab="gone")
 
 
 @dataclass(frozen=True)
 class Pages:
     script: Script
+    is_entrance: bool = False  # At the study's link, rather than at a visit's.
     is_preview: bool = False
+    remark: str = ""  # For the researcher, in a preview.
 
     def consent(self, nonce: str = "", notice: str = "") -> HttpResponse:
         """With a notice, the text can be read but not agreed to."""
-        return self._render("consent", nonce=nonce, notice=notice)
+        response = self._render("consent", nonce=nonce, notice=notice)
+        if self._is_anonymous:
+            # Back then shows this very form, whose nonce leads to the visit that it began.
+            response["Cache-Control"] = "private, no-cache"
+        return response
 
     def message(self, name: str, status: int = 200, handoff: Handoff | None = None) -> HttpResponse:
-        return self._render("message", status, message=self._words(name), **self._way_back(handoff))
+        way_back = self._way_back(handoff or Handoff())
+        return self._render("message", status, message=self._words(name), **way_back)
 
-    def done(self, handoff: Handoff) -> HttpResponse:
-        return self._render("done", **self._way_back(handoff))
+    def turned_away(self, reason: str) -> HttpResponse:
+        recruiter = self.script.design.recruiter
+        next_step = recruiter.waiting() if reason in PASSING else recruiter.leaving()
+        return self.message(reason, handoff=next_step)
+
+    def done(self, handoff: Handoff, notice: str = "") -> HttpResponse:
+        return self._render(
+            "done",
+            notice=notice,
+            next_person=self._next_person(),
+            is_automatic=handoff.is_automatic and not self.script.design.wording.debriefing,
+            **self._way_back(handoff),
+        )
+
+    def resumed(self, plan: list, number: int) -> HttpResponse:
+        """For whoever opens the study's link in a tab that has a visit under way."""
+        notice = self.script.design.wording.resumed
+        return self.step(plan, number, notice=notice, next_person=self._next_person())
 
     def step(
-        self, plan: list, number: int, rejected: list[Field] | None = None, notice: str = ""
+        self, plan: list, number: int, rejected: list[Field] | None = None, **context: Any
     ) -> HttpResponse:
         """Page `number` of a plan. `rejected` fields are shown again, with their problems."""
         step, words = Step(*plan[number]), self.script.design.wording
         if step.kind == Kind.INSTRUCTIONS:
-            return self._render("instructions", step=number, notice=notice, button=words.start)
+            return self._render("instructions", step=number, button=words.start, **context)
         fields = rejected or blank_fields(self.script, step)
-        context = {
+        texts = [field.text for field in fields]
+        context |= {
             "step": number,
             "steps": len(plan),
-            "notice": notice,
             "fields": fields,
-            "problems": [field for field in fields if field.problem],
+            "problems": [
+                (place, field.name, excerpt(field.text, texts))
+                for place, field in enumerate(fields, 1)
+                if field.problem
+            ],
             "progress": filled(words.progress, page=number, pages=len(plan) - 1),
             "button": words.finish if number + 1 == len(plan) else words.next,
         }
@@ -78,18 +109,35 @@ class Pages:
         if step.kind == Kind.QUESTIONS:
             return self._render("questions", status, **context)
         item = self.script.stimulus(step).text
-        is_long = max(len(item), *(len(field.text) for field in fields)) > SHORT_TEXT
+        context["is_long"] = any(map(is_long, [item, *texts]))
         if step.kind == Kind.PRACTICE:
             explanation = self.script.design.practice[step.subject].explanation
             context |= {"is_practice": True, "explanation": rejected and markdown(explanation)}
-        return self._render("rate", status, item=item, is_long=is_long, **context)
+        return self._render("rate", status, item=item, **context)
 
     def _words(self, name: str) -> str:
         design = self.script.design
         return filled(getattr(design.wording, name), recruiter=design.recruiter.label)
 
-    def _way_back(self, handoff: Handoff | None) -> dict[str, Any]:
-        return {"handoff": handoff or Handoff(), "hand_back": self._words("hand_back")}
+    def _way_back(self, handoff: Handoff) -> dict[str, Any]:
+        advice = self._words(handoff.advice) if handoff.advice else ""
+        return {"handoff": handoff, "advice": advice, "hand_back": self._words("hand_back")}
+
+    @property
+    def _is_anonymous(self) -> bool:
+        """Whether only the browser's tab can tell who has been here before."""
+        return not (self.is_preview or self.script.design.recruiter.parameters)
+
+    def _next_person(self) -> str:
+        return reverse("consent", args=[self.script.slug]) if self._is_anonymous else ""
+
+    def _tab(self, template: str) -> str:
+        """What the page means for the browser's tab, which tab.js acts on."""
+        if self.is_preview:
+            return ""
+        if self.is_entrance:
+            return "entrance"
+        return {"done": "finished", "message": ""}.get(template, "working")
 
     def _render(self, template: str, status: int = 200, **context: Any) -> HttpResponse:
         design = self.script.design
@@ -102,5 +150,8 @@ class Pages:
             words=design.wording,
             html=self.script.html,
             is_preview=self.is_preview,
+            remark=self.remark,
+            is_anonymous=self._is_anonymous,
+            tab=self._tab(template),
             **context,
         )

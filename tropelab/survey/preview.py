@@ -1,6 +1,8 @@
 """A study as a participant would meet it, and on paper. Neither stores anything."""
 
 import secrets
+from collections import defaultdict
+from dataclasses import replace
 from random import Random
 
 from django.core.signing import Signer
@@ -12,10 +14,13 @@ from django.utils.crypto import constant_time_compare
 from tropelab.survey.exclusions import stated_rules
 from tropelab.survey.forms import read_form
 from tropelab.survey.launch import review_study
-from tropelab.survey.models import Study
+from tropelab.survey.models import Candidate, Study
 from tropelab.survey.pages import Pages, unknown
-from tropelab.survey.recruiters import Handoff
+from tropelab.survey.recruiters import Arrival, Handoff
 from tropelab.survey.script import Script, Step, launched_script, markdown
+from tropelab.survey.wording import filled
+
+LAST_PAGE = "Here a participant is also told that their answers are stored, and how to be paid."
 
 
 def preview_path(study: Study) -> str:
@@ -36,9 +41,12 @@ def preview(request: HttpRequest, slug: str, key: str) -> HttpResponse:
     study = Study.objects.filter(slug=slug).first()
     if study is None or not constant_time_compare(key, _key(study)):
         return unknown()
-    pages = Pages(script := _script(study), is_preview=True)
+    script = _script(study)
+    pages = Pages(script, is_preview=True, remark="" if script.items else _why_no_items(study))
     if request.POST.get("consent") == "no":
-        return pages.message("declined")
+        return pages.message(
+            "declined", handoff=Handoff(script.design.recruiter.declining().advice)
+        )
     if request.POST.get("consent") == "yes":
         return HttpResponseRedirect(f"?person={secrets.token_hex(4)}", status=303)
     if "person" not in request.GET:
@@ -53,20 +61,33 @@ def preview(request: HttpRequest, slug: str, key: str) -> HttpResponse:
     page, fields = read_form(script, Step(*plan[number]), request.POST)
     if page is None:
         return pages.step(plan, number, rejected=fields)
-    return (
-        pages.step(plan, number + 1) if number + 1 < len(plan) else pages.done(Handoff("PREVIEW"))
-    )
+    if number + 1 < len(plan):
+        return pages.step(plan, number + 1)
+    last = replace(pages, remark=f"{pages.remark} {LAST_PAGE}".strip())
+    return last.done(Handoff(code="PREVIEW"))
+
+
+def _why_no_items(study: Study) -> str:
+    if not study.items.exists():
+        return "It has no items, because the study has none yet."
+    if not Candidate.objects.filter(item__study=study).exists():
+        return "It has no items, because none has candidates yet. Generate or upload them."
+    return "It has no items, because each one is dropped, left out or still without candidates."
 
 
 def printed(study: Study) -> str:
     """One HTML file with everything that any participant may see, and the rules."""
     script = _script(study)
     design = script.design
+    # The advice does not depend on who is asking.
+    anyone = Arrival("", defaultdict(str))
+    advice = getattr(design.wording, design.recruiter.handoff(anyone, "").advice)
     context = {
         "study": study,
         "design": design,
         "words": design.wording,
         "html": script.html,
+        "advice": filled(advice, recruiter=design.recruiter.label),
         "consent_hash": script.consent_hash,
         "rules": stated_rules(script),
         "practice": [

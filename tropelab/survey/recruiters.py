@@ -36,11 +36,17 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Handoff:
-    """The way back: a code to type, a link to follow, or with `fields` a form to post."""
+    """The next step: a code to type, a link to follow, or with `fields` a form to post."""
 
+    advice: str = ""  # The name of the wording that says what to do.
     code: str = ""
     url: str = ""
     fields: dict[str, str] = field(default_factory=dict)
+    is_automatic: bool = False  # The link may be followed for the person, once all is saved.
+    is_retry: bool = False  # The same page is worth opening again.
+
+
+TRY_LATER = Handoff("try_later", is_retry=True)
 
 
 class Platform(Schema):
@@ -61,7 +67,7 @@ class Platform(Schema):
 
     def arrival(self, query: Mapping[str, str]) -> Arrival | None:
         """Who has come, or None if only the consent form can tell people apart."""
-        given = {name: query[name].strip() for name in self.parameters if name in query}
+        given = {name: text for name in self.parameters if (text := query.get(name, "").strip())}
         unfilled = {name.lower() for name in self.parameters} | {"null", "undefined", "none"}
         if any(not ID.fullmatch(v) or v.lower() in unfilled for v in given.values()):
             raise BrokenLink
@@ -71,10 +77,18 @@ class Platform(Schema):
 
     def handoff(self, arrival: Arrival, code: str) -> Handoff:
         """`code` is the visit's own."""
-        return Handoff(code)
+        return Handoff("keep_code", code)
+
+    def leaving(self) -> Handoff:
+        """For someone who cannot take part."""
+        return Handoff("return_task")
+
+    def waiting(self) -> Handoff:
+        """For someone who could later. A task's time runs out meanwhile, so they give it back."""
+        return self.leaving()
 
     def declining(self) -> Handoff:
-        return Handoff()
+        return self.leaving()
 
 
 class OpenLink(Platform):
@@ -88,6 +102,12 @@ class OpenLink(Platform):
     def arrival(self, query: Mapping[str, str]) -> None:
         return None
 
+    def leaving(self) -> Handoff:
+        return Handoff("close_page")
+
+    def waiting(self) -> Handoff:
+        return TRY_LATER
+
 
 class Prolific(Platform):
     name: Literal["prolific"]
@@ -98,14 +118,20 @@ class Prolific(Platform):
     parameters = {name: f"{{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")}
 
     def handoff(self, arrival: Arrival, code: str) -> Handoff:
-        return self._with(self.completion_code)
+        url = self._submitting(self.completion_code)
+        return Handoff("button_or_code", self.completion_code, url, is_automatic=True)
+
+    def leaving(self) -> Handoff:
+        return Handoff("return_submission", url="https://app.prolific.com/")
 
     def declining(self) -> Handoff:
-        return self._with(self.no_consent_code) if self.no_consent_code else Handoff()
+        if self.no_consent_code:
+            return Handoff("return_submission", url=self._submitting(self.no_consent_code))
+        return self.leaving()
 
     @staticmethod
-    def _with(code: str) -> Handoff:
-        return Handoff(code, f"https://app.prolific.com/submissions/complete?cc={code}")
+    def _submitting(code: str) -> str:
+        return f"https://app.prolific.com/submissions/complete?cc={code}"
 
 
 class Connect(Platform):
@@ -123,7 +149,11 @@ class Connect(Platform):
         return self
 
     def handoff(self, arrival: Arrival, code: str) -> Handoff:
-        return Handoff(self.completion_code or "", self.redirect_url or "")
+        if self.completion_code and self.redirect_url:
+            return Handoff("button_or_code", self.completion_code, self.redirect_url)
+        if self.completion_code:
+            return Handoff("enter_code", self.completion_code)
+        return Handoff("use_button", url=self.redirect_url or "")
 
 
 class Sona(Platform):
@@ -149,7 +179,13 @@ class Sona(Platform):
     def handoff(self, arrival: Arrival, code: str) -> Handoff:
         parts = urlsplit(self.credit_url)
         query = dict(parse_qsl(parts.query)) | {"survey_code": arrival.identity}
-        return Handoff(url=parts._replace(query=urlencode(query)).geturl())
+        return Handoff("use_button", url=parts._replace(query=urlencode(query)).geturl())
+
+    def leaving(self) -> Handoff:
+        return Handoff("cancel_sign_up")
+
+    def waiting(self) -> Handoff:
+        return TRY_LATER  # A sign-up lasts until the study's deadline.
 
 
 class MechanicalTurk(Platform):
@@ -176,9 +212,8 @@ class MechanicalTurk(Platform):
 
     def handoff(self, arrival: Arrival, code: str) -> Handoff:
         fields = {"assignmentId": arrival.referral["assignmentId"], "code": code}
-        return Handoff(
-            url=f"{arrival.referral['turkSubmitTo']}/mturk/externalSubmit", fields=fields
-        )
+        url = f"{arrival.referral['turkSubmitTo']}/mturk/externalSubmit"
+        return Handoff("use_button", url=url, fields=fields)
 
 
 PLATFORMS: dict[str, type[Platform]] = {

@@ -109,7 +109,9 @@ class Script:
 
 
 def markdown(text: str) -> SafeString:
-    return mark_safe(MARKDOWN.render(text))
+    """Its links open in another tab, which leaves the page and its answers as they are."""
+    html = MARKDOWN.render(text)
+    return mark_safe(html.replace("<a href=", '<a target="_blank" rel="noreferrer" href='))
 
 
 @lru_cache(maxsize=32)

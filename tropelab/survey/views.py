@@ -8,16 +8,24 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from tropelab.survey.answers import submit
-from tropelab.survey.assignment import TurnedAway, arrive, keep_place, refusal, returning
+from tropelab.survey.assignment import (
+    TurnedAway,
+    arrive,
+    is_second_task,
+    keep_place,
+    refusal,
+    returning,
+)
 from tropelab.survey.floods import is_flooding
 from tropelab.survey.forms import read_form
 from tropelab.survey.models import Study, Visit
 from tropelab.survey.pages import Pages, unknown
 from tropelab.survey.queries import visit_by_token
-from tropelab.survey.recruiters import Arrival, BrokenLink
+from tropelab.survey.recruiters import TRY_LATER, Arrival, BrokenLink
 from tropelab.survey.script import Step, launched_script
 
 METHODS = ["GET", "HEAD", "POST"]
+AGAIN = "again"  # In a visit's address, when the study's link has led back to it.
 NONCE = re.compile(r"[0-9a-f]{32}")
 
 
@@ -26,35 +34,39 @@ def consent(request: HttpRequest, slug: str) -> HttpResponse:
     study = Study.objects.filter(slug=slug).defer("design_data").first()
     if study is None or study.is_draft or study.is_simulated:
         return unknown()
-    pages = Pages(launched_script(study.id))
+    pages = Pages(launched_script(study.id), is_entrance=True)
     design, query = pages.script.design, request.GET.dict()
     if design.recruiter.is_preview(query):
         return pages.consent(notice=design.wording.accept_first)
     try:
-        arrival = design.recruiter.arrival(query)
+        referred = design.recruiter.arrival(query)
     except BrokenLink:
         return pages.message("broken_link", 400)
 
+    # On an open link the form's nonce stands for the person, so one form makes one arrival.
     answer, nonce = request.POST.get("consent"), request.POST.get("nonce", "")
-    if answer == "yes" and (arrival or NONCE.fullmatch(nonce)):
-        if not arrival and is_flooding(request):
-            return pages.message("closed", 429)
+    arrival = referred or (Arrival(nonce) if NONCE.fullmatch(nonce) else None)
+    if arrival and answer == "yes":
+        if not referred and is_flooding(request):
+            return pages.message("closed", 429, TRY_LATER)
         try:
-            # On an open link, the form's nonce makes a double click one arrival.
-            return _to_visit(slug, arrive(study.id, arrival or Arrival(nonce)))
+            return _go_on(pages, arrive(study.id, arrival), arrival)
         except TurnedAway as reason:
-            return pages.message(str(reason))
+            return pages.turned_away(str(reason))
     if arrival and (earlier := returning(study.id, arrival)):
-        return _to_visit(slug, earlier)
+        return _go_on(pages, earlier, arrival)
     if answer == "no":
         return pages.message("declined", handoff=design.recruiter.declining())
-    if message := refusal(study, arrival):
-        return pages.message(message)
+    if refused := refusal(study, referred):
+        return pages.turned_away(refused)
     return pages.consent(secrets.token_hex(16))
 
 
-def _to_visit(slug: str, visit: Visit) -> HttpResponse:
-    return HttpResponseRedirect(reverse("visit", args=[slug, visit.token]), status=303)
+def _go_on(pages: Pages, visit: Visit, arrival: Arrival) -> HttpResponse:
+    if is_second_task(visit, arrival):
+        return pages.turned_away("taken_part")
+    path = reverse("visit", args=[pages.script.slug, visit.token])
+    return HttpResponseRedirect(f"{path}?{AGAIN}" if visit.is_finished else path, status=303)
 
 
 @require_http_methods(METHODS)
@@ -66,7 +78,7 @@ def visit(request: HttpRequest, slug: str, token: str) -> HttpResponse:
     try:
         return _answer(request, pages, found)
     except TurnedAway as reason:
-        return pages.message(str(reason))
+        return pages.turned_away(str(reason))
     except Visit.DoesNotExist:  # It was erased a moment ago.
         return unknown()
 
@@ -75,7 +87,7 @@ def _answer(request: HttpRequest, pages: Pages, found: Visit) -> HttpResponse:
     if not found.is_finished:
         keep_place(found)
     if request.method != "POST":
-        return _current_page(pages, found)
+        return _reopened(pages, found) if AGAIN in request.GET else _current_page(pages, found)
     if found.is_finished or request.POST.get("step") != str(found.step):
         return _current_page(pages, found, pages.script.design.wording.already_saved)
     page, fields = read_form(pages.script, Step(*found.plan[found.step]), request.POST)
@@ -87,8 +99,14 @@ def _answer(request: HttpRequest, pages: Pages, found: Visit) -> HttpResponse:
     return HttpResponseRedirect(request.path, status=303)
 
 
+def _reopened(pages: Pages, found: Visit) -> HttpResponse:
+    if found.is_finished:
+        return _current_page(pages, found, pages.script.design.wording.taken_part)
+    return pages.resumed(found.plan, found.step)
+
+
 def _current_page(pages: Pages, found: Visit, notice: str = "") -> HttpResponse:
     if not found.is_finished:
         return pages.step(found.plan, found.step, notice=notice)
     arrival = Arrival(found.identity, found.referral)
-    return pages.done(pages.script.design.recruiter.handoff(arrival, found.code))
+    return pages.done(pages.script.design.recruiter.handoff(arrival, found.code), notice)

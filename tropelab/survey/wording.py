@@ -7,6 +7,8 @@ from typing import Any
 from tropelab.survey.schema import Schema, Text
 
 LANGUAGES = {path.stem: path for path in Path(__file__).with_name("languages").glob("*.toml")}
+# In a language that we do not ship, a researcher's own text for a similar case beats English.
+STAND_INS = {"place_gone": "full", "paused": "closed"}
 INSTRUCTIONS = """\
 You will see short phrases that use a word in a figurative way. Under each phrase are a few
 adjectives. Rate **how relevant each adjective is to what the phrase means**.
@@ -58,6 +60,23 @@ class Wording(Schema):
     thanks: Text = "Thank you"
     saved: Text = "All your answers have been saved."
     code: Text = "Your completion code"
+    try_again: Text = "Try again"
+    someone_else: Text = "Is someone else using this device now?"
+    begin_anew: Text = "Begin as a new participant"
+    # What to do next
+    keep_code: Text = "Keep this code. It shows that you took part, and any payment depends on it."
+    enter_code: Text = "To be paid, you must enter this code on {recruiter}."
+    use_button: Text = (
+        "To get your payment or credit, you must return to {recruiter} with the button below."
+    )
+    button_or_code: Text = (
+        "To be paid, you must return to {recruiter} with the button below, or enter the code there."
+    )
+    return_submission: Text = "Please go back to {recruiter} and return your submission."
+    return_task: Text = "Please go back to {recruiter} and return this task."
+    cancel_sign_up: Text = "Please go back to {recruiter} and cancel your sign-up for this study."
+    close_page: Text = "You can close this page."
+    try_later: Text = "Keep this page or its link, and try again later."
     # Messages
     problems: Text = "Please check these answers"
     rating_needed: Text = "Give a rating from 0 to 100."
@@ -69,12 +88,15 @@ class Wording(Schema):
         "Check your connection and try again."
     )
     already_saved: Text = "That page had already been saved. This is where you left off."
+    resumed: Text = "This study was begun in this tab before, and goes on where it was left."
+    taken_part: Text = "You have already taken part in this study, and can do so only once."
     declined: Text = "You have chosen not to take part. Nothing about you has been stored."
     full: Text = "All places in this study are taken at the moment. One may come free later."
     place_gone: Text = (
         "Your place was released while you were away, and no other is free, so you cannot go on "
         "at the moment. If one comes free later, this link will take you to where you left off."
     )
+    paused: Text = "This study is paused, and may take participants again later."
     closed: Text = "This study is not taking participants at the moment."
     barred: Text = (
         "You took part in a related study, so you cannot take part in this one. Thank you."
@@ -86,17 +108,24 @@ class Wording(Schema):
     )
 
 
+def _base(language: str) -> str:
+    return language.lower().partition("-")[0]
+
+
 def translated(language: str) -> dict[str, str]:
     """The wording that comes with Tropelab for a language other than English, if any."""
-    path = LANGUAGES.get(language.lower().partition("-")[0])
+    path = LANGUAGES.get(_base(language))
     return tomllib.loads(path.read_text(encoding="utf-8")) if path else {}
 
 
 def completed(own: dict[str, Any], language: str) -> dict[str, Any]:
     """A researcher's wording, with what it lacks in their language as far as that can be had."""
-    # In a language that we do not ship, their own word for a full study is better than English.
-    has_own_full = own.get("full", Wording().full) != Wording().full
-    stand_ins = {"place_gone": own["full"]} if has_own_full else {}
+    english = Wording()
+    stand_ins = {
+        key: own[similar]
+        for key, similar in STAND_INS.items()
+        if _base(language) != "en" and own.get(similar) not in (None, getattr(english, similar))
+    }
     return stand_ins | translated(language) | own
 
 

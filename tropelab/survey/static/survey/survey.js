@@ -1,84 +1,22 @@
-// The pages work without this script. It turns number fields into sliders, and submits in
-// place, so that a dropped connection leaves the answers on the screen.
-"use strict";
+// The pages work without this script. It submits in place, so that a dropped connection leaves
+// the answers on the screen, and improves each page that comes.
 
-const THUMB_PX = 28;
+import { watchProblems } from "./problems.js";
+import { makeSlider } from "./slider.js";
+import { followVisit, keepDraft, restoreDraft } from "./tab.js";
+
 const TIMEOUT_MS = 30000;
+const THANKS_MS = 2000;
 
 // Noted for the researcher, for each page until it is saved.
-const seen = { step: null, away: 0, scripted: false };
+let seen = { step: null, away: 0, scripted: false };
 addEventListener("blur", () => seen.away++);
-
-function makeSlider(field) {
-  const range = Object.assign(document.createElement("input"), { type: "range", id: field.id });
-  const shown = Object.assign(document.createElement("span"), { className: "value" });
-  shown.setAttribute("aria-hidden", "true");
-  range.setAttribute("aria-describedby", field.getAttribute("aria-describedby"));
-
-  // The field holds the answer. It stays empty until the person chooses a value.
-  const choose = (value = range.value) => {
-    range.value = value;
-    field.value = shown.textContent = range.value;
-    range.className = "";
-    range.removeAttribute("aria-invalid");
-    range.removeAttribute("aria-valuetext");
-    field.parentNode.querySelector(".problem")?.remove();
-  };
-  const clear = () => {
-    range.value = 50;
-    field.value = shown.textContent = "";
-    range.className = "unset";
-    range.setAttribute("aria-valuetext", field.form.dataset.unrated);
-  };
-  range.addEventListener("input", (event) => {
-    seen.scripted ||= !event.isTrusted;
-    choose();
-  });
-  range.addEventListener("keydown", (event) => {
-    if (event.key === " ") {
-      event.preventDefault();
-      choose();
-    }
-  });
-  // No input event follows a click on the hidden thumb, or on the track in Safari on iOS.
-  let valueAtPress = null;
-  range.addEventListener("pointerdown", () => (valueAtPress = field.value));
-  range.addEventListener("click", (event) => {
-    if (valueAtPress === field.value) {
-      seen.scripted ||= !event.isTrusted;
-      const box = range.getBoundingClientRect();
-      const share = (event.clientX - box.left - THUMB_PX / 2) / (box.width - THUMB_PX);
-      choose(Math.round(100 * (range.matches(":dir(rtl)") ? 1 - share : share)));
-    }
-    valueAtPress = null;
-  });
-
-  // A finger that lands on a slider and then scrolls the page has not answered.
-  range.addEventListener("pointercancel", () => {
-    if (valueAtPress) choose(valueAtPress);
-    else if (valueAtPress === "") clear();
-    valueAtPress = null;
-  });
-
-  const problem = field.parentNode.querySelector(".problem");
-  if (field.checkValidity()) choose(field.value);
-  else clear();
-  if (problem) {
-    field.parentNode.append(problem);
-    range.setAttribute("aria-invalid", "true");
-  }
-  field.removeAttribute("id");
-  field.hidden = true;
-  field.after(shown, range);
-}
 
 async function submit(event) {
   event.preventDefault();
   const form = event.target;
-  if (form.hasAttribute("aria-busy")) return;
+  if (form.getAttribute("aria-busy") === "true") return;
   const warning = form.querySelector("[data-not-saved]");
-  form.setAttribute("aria-busy", "true");
-  warning.hidden = true;
   const body = new URLSearchParams(new FormData(form));
   // A value that no slider shows was put into its field by something other than a person.
   const planted = [...form.querySelectorAll(".slider")].some(
@@ -86,6 +24,8 @@ async function submit(event) {
   );
   body.set("away", seen.away);
   body.set("scripted", seen.scripted || planted || navigator.webdriver ? 1 : 0);
+  warning.hidden = true;
+  setBusy(form, true);
   try {
     const response = await fetch(location.href, {
       method: "POST",
@@ -93,29 +33,60 @@ async function submit(event) {
       headers: { "X-In-Place": "1" },
       signal: AbortSignal.timeout?.(TIMEOUT_MS),
     });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    // Anything but a page of ours, such as a proxy's error, leaves this one as it is.
-    const main = page.querySelector("main#survey");
-    if (!main) throw new Error(`unexpected answer ${response.status}`);
-    document.title = page.title;
-    document.querySelector("main").replaceWith(main);
-    enhance();
-    scrollTo(0, 0);
-    main.querySelector("[tabindex='-1']").focus({ preventScroll: true });
+    showPage(new DOMParser().parseFromString(await response.text(), "text/html"));
   } catch {
-    form.removeAttribute("aria-busy");
+    setBusy(form, false);
     warning.hidden = false;
+    warning.closest(".sending").scrollIntoView({ block: "nearest" });
   }
 }
 
-function enhance() {
-  const form = document.querySelector("form[data-in-place]");
+// While answers are on their way, the screen goes on showing exactly those.
+function setBusy(form, isBusy) {
+  form.setAttribute("aria-busy", isBusy);
+  form.querySelector(".sending button").focus({ preventScroll: true });
+  form.querySelector(".answers")?.toggleAttribute("inert", isBusy);
+}
+
+function showPage(page) {
+  const main = page.querySelector("main#survey");
+  // Anything but a page of ours, such as a proxy's error, leaves this one as it is.
+  if (!main) throw new Error("unexpected answer");
+  document.title = page.title;
+  document.querySelector("main").replaceWith(main);
+  followVisit(main, false);
+  enhance(main);
+  main.scrollIntoView(); // Unlike scrollTo, this also scrolls the page around a frame.
+  main.querySelector("[tabindex='-1']").focus({ preventScroll: true });
+  const wayBack = main.querySelector("a[data-automatic]");
+  if (wayBack) setTimeout(() => wayBack.click(), THANKS_MS);
+}
+
+function enhance(main) {
+  const form = main.querySelector("form[data-in-place]");
   if (!form) return;
   const step = form.elements.step.value;
-  if (step !== seen.step) Object.assign(seen, { step, away: 0, scripted: false });
+  if (step !== seen.step) seen = { step, away: 0, scripted: false };
+  const isKept = main.dataset.tab === "working"; // A preview is not.
+  if (isKept) seen = restoreDraft(form) ?? seen;
   form.classList.add("sliding");
   form.querySelectorAll(".slider input").forEach(makeSlider);
+  form.querySelectorAll(".word").forEach(hyphenate);
+  watchProblems(form);
+  form.addEventListener("input", (event) => {
+    seen.scripted ||= event.target.type === "range" && !event.isTrusted;
+    if (isKept) keepDraft(form, seen);
+  });
   form.addEventListener("submit", submit);
 }
 
-enhance();
+// For a word wider than the page, where the browser has no dictionary to hyphenate it by.
+function hyphenate(word) {
+  word.style.overflowWrap = "normal";
+  if (word.scrollWidth > word.clientWidth + 1) {
+    word.textContent = word.textContent.replace(/..(?=...)/g, "$&\u00ad");
+  }
+  word.style.overflowWrap = "";
+}
+
+enhance(document.querySelector("main"));

@@ -1,0 +1,151 @@
+"""A participant keeps their visit and their unsaved answers, and gets back to the recruiter."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import accessibility_problems, answer, command, join
+from tests.survey.browsing import PHONE, begin, press, set_pace, shown, sliders_of, stored
+from tests.survey.test_assignment import PROLIFIC
+from tests.survey.test_places import expire
+from tropelab.survey.models import Visit
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+QUESTIONS = """
+[wording]
+instructions = "Read [the guide](/health)."
+comment = "Any comments?"
+
+[[questions]]
+name = "native"
+text = "Is English your first language?"
+choices = ["Yes", "No"]
+"""
+BLOCK_STORAGE = """Object.defineProperty(window, "sessionStorage", {
+    get() { throw new DOMException("Access is denied", "SecurityError"); },
+})"""
+
+
+def rate(page, sliders, button):
+    for slider in sliders:
+        slider.press("End")
+    press(page, button)
+
+
+def kept(page):
+    return page.evaluate("Object.values(sessionStorage).join()")
+
+
+def test_back_and_the_link_resume_the_visit_at_the_last_place(new_page, open_study, live_server):
+    open_study(checks=[], participants=1, items_per_participant=1)
+    link, page = f"{live_server}/s/trial/", new_page(**PHONE)
+    begin(page, link)[0].press("End")
+    visit = page.url
+    page.go_back(wait_until="commit")
+    expect(page.locator(".value")).to_have_text(["100", "", "", ""])
+
+    # Whoever opens the link may be someone else, so they are shown no answer.
+    page.goto(link, wait_until="commit")
+    expect(page.get_by_text("was begun in this tab")).to_be_visible()
+    sliders = sliders_of(page, 1)
+    assert (page.url, shown(page)) == (visit, [""] * 4)
+    assert accessibility_problems(page) == []
+    rate(page, sliders, "Finish")
+    expect(page.locator("#code")).to_be_visible()
+    page.goto(link, wait_until="commit")
+    expect(page.get_by_text("already taken part")).to_be_visible()
+    expect(page.locator("#code")).to_have_text(Visit.objects.get().code)
+
+    command("enlarge", "trial", 2)
+    page.get_by_role("link", name="new participant").click()
+    press(page, "I agree")
+    expect(page.get_by_role("button", name="Start")).to_be_visible()
+    page.wait_for_load_state()
+    assert (page.url != visit, Visit.objects.count()) == (True, 2)
+
+    command("erase", "trial", "p0002")
+    page.goto(link, wait_until="commit")
+    expect(page.get_by_role("button", name="I agree")).to_be_visible()
+    assert (kept(page), page.context.cookies()) == ("", [])
+
+
+def test_back_makes_no_second_participant_without_storage_or_script(
+    new_page, open_study, live_server
+):
+    open_study(checks=[], participants=2)
+    blocked = new_page()
+    blocked.add_init_script(BLOCK_STORAGE)
+    for number, page in enumerate([blocked, new_page(java_script_enabled=False)], 1):
+        assert len(begin(page, f"{live_server}/s/trial/")) == (4 if page is blocked else 0)
+        for button in ("I agree", "No, thank you"):
+            while "/v/" in page.url:
+                page.go_back()
+            press(page, button)
+            expect(page.get_by_text("Page 1 of")).to_be_visible()
+        assert Visit.objects.count() == number
+
+
+def test_unsaved_answers_outlast_leaving_the_page_and_go_once_saved(
+    new_page, open_study, live_server
+):
+    study = open_study(QUESTIONS, checks=[], items_per_participant=2, participants=1)
+    sliders = begin(page := new_page(), f"{live_server}/s/trial/")
+    sliders[0].press("Home")
+    sliders[2].press("PageUp")
+    page.get_by_text("Instructions").click()
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="the guide").click()
+    opened.value.close()
+    page.reload()
+    assert shown(page) == ["0", "", "60", ""]
+
+    expire(Visit.objects.get())
+    join(study, "takes the place")
+    rate(page, [sliders[1], sliders[3]], "Next")
+    expect(page.get_by_text("Your place was released")).to_be_visible()
+    command("enlarge", "trial", 2)
+    page.get_by_role("link", name="Try again").click()
+    expect(page.locator(".value")).to_have_text(["0", "100", "60", "100"])
+    press(page, "Next")
+    sliders = sliders_of(page, 2)
+    page.reload()
+    assert (stored(), shown(page)) == ([0, 100, 60, 100], [""] * 4)
+
+    rate(page, sliders, "Next")
+    page.get_by_label("No", exact=True).check()
+    page.get_by_role("textbox").press_sequentially("Too\nlong")
+    page.goto(f"{live_server}/health")
+    page.go_back()
+    expect(page.get_by_label("No", exact=True)).to_be_checked()
+    expect(page.get_by_role("textbox")).to_have_value("Too\nlong")
+    assert "long" in kept(page)
+    press(page, "Finish")
+    expect(page.locator("#code")).to_be_visible()
+    assert Visit.objects.get(number=1).comment == "Too\nlong"
+    assert kept(page) == f'"/s/trial/v/{Visit.objects.get(number=1).token}/"'
+
+
+def test_the_last_page_returns_to_prolific_once_unless_there_is_a_debriefing(
+    new_page, open_study, live_server
+):
+    page, returns = new_page(), []
+
+    def prolific(route):
+        returns.append((route.request.url, len(stored())))
+        route.fulfill(body="Submitted")
+
+    page.route("https://app.prolific.com/**", prolific)
+    page.clock.install()
+    set_pace(page, 50)
+    for slug, tables in (("plain", ""), ("debriefed", "[wording]\ndebriefing = 'Models.'")):
+        study = open_study(f"{PROLIFIC}\n{tables}", slug=slug, checks=[], items_per_participant=1)
+        answer(join(study, "abc"), pages=1)
+        page.goto(f"{live_server}/s/{slug}/?PROLIFIC_PID=abc")
+        rate(page, sliders_of(page, 1), "Finish")
+        if slug == "plain":
+            expect(page.get_by_text("Submitted")).to_be_visible()
+            page.go_back()
+        expect(page.locator("#code")).to_have_text("C0DE")
+        page.clock.run_for(60_000)
+        page.wait_for_timeout(200)
+    assert returns == [("https://app.prolific.com/submissions/complete?cc=C0DE", 4)]

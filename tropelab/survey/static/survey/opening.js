@@ -1,0 +1,17 @@
+// What happens when the browser itself opens a page, as opposed to one that comes in place.
+
+import { canKeep, followVisit } from "./tab.js";
+
+const first = document.querySelector("main");
+followVisit(first, performance.getEntriesByType("navigation")[0]?.type === "back_forward");
+
+// A frame may be taller than the window. Only the consent page has no heading to bring into sight.
+if (self !== top && first.querySelector("h1[tabindex]")) first.scrollIntoView();
+
+// Back can bring a page out of the browser's memory as it was left, with answers since saved.
+addEventListener("pageshow", (event) => {
+  if (!event.persisted) return;
+  const main = document.querySelector("main");
+  if (main.dataset.tab === "working" && canKeep()) location.reload();
+  else followVisit(main, true);
+});
