@@ -54,6 +54,34 @@ def test_only_a_touch_on_the_line_rates(new_page, open_study, live_server):
     assert shown(page) == ["40", "50", "", ""]
 
 
+def test_a_curved_swipe_and_a_pinch_leave_the_rating_as_it_was(new_page, open_study, live_server):
+    open_study(checks=[])
+    page = new_page(**PHONE)
+    slider = begin(page, f"{live_server}/s/trial/")[1]
+    touch(page, point(slider, 84))
+    x, y = point(slider, 40)
+    curve = [(0, 0), (10, -3), (20, -9), (24, -30), (25, -90), (25, -150)]
+    touch(page, *((x + across, y + down) for across, down in curve))
+    assert shown(page) == ["", "84", "", ""]
+    session, (x, y) = page.context.new_cdp_session(page), point(slider, 40)
+    for spread in range(0, 60, 10):
+        fingers = [{"x": x - spread, "y": y, "id": 0}, {"x": x + 40 + spread, "y": y + 60, "id": 1}]
+        kind = "touchMove" if spread else "touchStart"
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    assert shown(page) == ["", "84", "", ""]
+
+
+def test_without_script_the_wheel_does_not_change_a_typed_rating(new_page, long_link):
+    begin(page := new_page(java_script_enabled=False), long_link)
+    (field := page.get_by_role("spinbutton").first).click()
+    page.keyboard.type("80")
+    for _ in range(3):
+        page.mouse.wheel(0, 10)
+    page.wait_for_timeout(200)
+    assert field.input_value() == "80"
+
+
 def test_a_double_tap_on_next_leaves_the_following_page_alone(new_page, open_study, live_server):
     open_study(checks=[])
     page = new_page(**PHONE)

@@ -69,20 +69,45 @@ def test_back_and_the_link_resume_the_visit_at_the_last_place(new_page, open_stu
     assert (kept(page), page.context.cookies()) == ("", [])
 
 
-def test_back_makes_no_second_participant_without_storage_or_script(
+def test_back_does_not_lead_the_next_person_into_the_visit_before(
     new_page, open_study, live_server
 ):
+    open_study(checks=[], items_per_participant=2)
+    link, page = f"{live_server}/s/trial/", new_page()
+    rate(page, begin(page, link), "Next")
+    sliders_of(page, 2)
+    page.goto(link, wait_until="commit")
+    page.get_by_role("link", name="new participant").click()
+    press(page, "I agree")
+    press(page, "Start")
+    sliders_of(page, 1)
+    own = page.url
+    page.evaluate("history.go(-2)")
+    page.wait_for_timeout(1000)
+    sliders_of(page, 1)
+    assert page.url == own
+
+
+def test_without_storage_back_and_a_reload_resume_at_the_last_place(
+    new_page, open_study, live_server
+):
+    open_study(checks=[], participants=1)
+    (page := new_page()).add_init_script(BLOCK_STORAGE)
+    begin(page, f"{live_server}/s/trial/")
+    page.go_back()
+    page.reload()
+    assert len(sliders_of(page, 1)) == 4
+
+
+def test_back_makes_no_second_participant_without_script(new_page, open_study, live_server):
     open_study(checks=[], participants=2)
-    blocked = new_page()
-    blocked.add_init_script(BLOCK_STORAGE)
-    for number, page in enumerate([blocked, new_page(java_script_enabled=False)], 1):
-        assert len(begin(page, f"{live_server}/s/trial/")) == (4 if page is blocked else 0)
-        for button in ("I agree", "No, thank you"):
-            while "/v/" in page.url:
-                page.go_back()
-            press(page, button)
-            expect(page.get_by_text("Page 1 of")).to_be_visible()
-        assert Visit.objects.count() == number
+    begin(page := new_page(java_script_enabled=False), f"{live_server}/s/trial/")
+    for button in ("I agree", "No, thank you"):
+        while "/v/" in page.url:
+            page.go_back()
+        press(page, button)
+        expect(page.get_by_text("Page 1 of")).to_be_visible()
+    assert Visit.objects.count() == 1
 
 
 def test_unsaved_answers_outlast_leaving_the_page_and_go_once_saved(

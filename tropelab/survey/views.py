@@ -44,7 +44,7 @@ def consent(request: HttpRequest, slug: str) -> HttpResponse:
         return pages.message("broken_link", 400)
 
     # On an open link the form's nonce stands for the person, so one form makes one arrival.
-    answer, nonce = request.POST.get("consent"), request.POST.get("nonce", "")
+    answer, nonce = request.POST.get("consent"), request.POST.get("nonce", query.get("nonce", ""))
     arrival = referred or (Arrival(nonce) if NONCE.fullmatch(nonce) else None)
     if arrival and answer == "yes":
         if not referred and is_flooding(request):

@@ -84,10 +84,13 @@ class Wording(Schema):
     answer_needed: Text = "Answer this question."
     too_long: Text = "Write at most {most} characters."
     not_saved: Text = (
-        "This page has not been saved yet, and your answers are still here. "
+        "This page has not been saved yet, as far as we can tell. Your answers are still here. "
         "Check your connection and try again."
     )
-    already_saved: Text = "That page had already been saved. This is where you left off."
+    already_saved: Text = (
+        "That page had already been saved, with the answers that were sent first. "
+        "This is where you left off."
+    )
     resumed: Text = "This study was begun in this tab before, and goes on where it was left."
     taken_part: Text = "You have already taken part in this study, and can do so only once."
     declined: Text = "You have chosen not to take part. Nothing about you has been stored."

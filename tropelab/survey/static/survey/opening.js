@@ -1,6 +1,6 @@
 // What happens when the browser itself opens a page, as opposed to one that comes in place.
 
-import { canKeep, followVisit } from "./tab.js";
+import { canKeep, followVisit, isAnothersVisit } from "./tab.js";
 
 const first = document.querySelector("main");
 followVisit(first, performance.getEntriesByType("navigation")[0]?.type === "back_forward");
@@ -12,6 +12,12 @@ if (self !== top && first.querySelector("h1[tabindex]")) first.scrollIntoView();
 addEventListener("pageshow", (event) => {
   if (!event.persisted) return;
   const main = document.querySelector("main");
-  if (main.dataset.tab === "working" && canKeep()) location.reload();
+  if (main.dataset.tab === "working" && canKeep() && !isAnothersVisit()) location.reload();
   else followVisit(main, true);
 });
+
+// Without storage, the consent page's own address remembers who answered it.
+const nonce = first.querySelector("[name=nonce]");
+if (nonce && first.dataset.anonymous && !canKeep()) {
+  nonce.form.addEventListener("submit", () => history.replaceState(null, "", `?nonce=${nonce.value}`));
+}

@@ -4,6 +4,7 @@
 
 const THUMB_PX = 28;
 const SLOP_PX = 8; // A finger may stray this far and still be tapping.
+const SCROLL_PX = 48; // One that goes this far up or down, and less far across, meant to scroll.
 
 export function makeSlider(field) {
   const range = Object.assign(document.createElement("input"), { type: "range", id: field.id });
@@ -74,19 +75,22 @@ function followPointers({ field, range, line, choose }) {
     press = null;
   }
 
+  // A second finger, wherever it lands, has come to zoom.
+  document.querySelector("main").addEventListener("pointerdown", cancel, { capture: true });
   range.addEventListener("pointerdown", (event) => {
-    cancel();
     const box = range.getBoundingClientRect();
     // A phone also sends a slider the touches that are merely near it.
     const isInside = event.clientY >= box.top && event.clientY <= box.bottom;
     if (event.button || !event.isPrimary || !event.isTrusted || !isInside) return;
     const offset = valueAt(event) - range.valueAsNumber;
     const thumbReach = (100 * (THUMB_PX / 2)) / (box.width - THUMB_PX);
+    const isOnThumb = field.value && Math.abs(offset) <= thumbReach;
     press = {
       x: event.clientX,
       y: event.clientY,
       before: field.value,
-      grip: field.value && Math.abs(offset) <= thumbReach ? offset : 0,
+      grip: isOnThumb ? offset : 0,
+      maySlide: isOnThumb || visualViewport.scale < 1.05, // On a zoomed page, fingers pan sideways.
       isSliding: event.pointerType === "mouse", // A finger may yet turn out to be scrolling.
     };
     range.setPointerCapture(event.pointerId);
@@ -96,7 +100,12 @@ function followPointers({ field, range, line, choose }) {
   range.addEventListener("pointermove", (event) => {
     if (!press) return;
     const across = Math.abs(event.clientX - press.x);
-    press.isSliding ||= across > Math.max(SLOP_PX, Math.abs(event.clientY - press.y));
+    const along = Math.abs(event.clientY - press.y);
+    if (event.pointerType !== "mouse") {
+      const isAcross = across > Math.max(SLOP_PX, along);
+      if (along > Math.max(SCROLL_PX, across) || (isAcross && !press.maySlide)) return cancel();
+      press.isSliding ||= isAcross;
+    }
     if (press.isSliding) choose(Math.round(valueAt(event)));
   });
   range.addEventListener("pointerup", (event) => {

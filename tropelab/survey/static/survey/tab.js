@@ -35,6 +35,10 @@ const pageOf = (form) => location.pathname + form.elements.step.value;
 const controlsOf = (form) => [...form.querySelectorAll(".answer [name]")];
 const stateOf = (control) => (/radio|checkbox/.test(control.type) ? "checked" : "value");
 
+export function isAnothersVisit() {
+  return ![null, location.pathname].includes(read(visitKey()));
+}
+
 export function keepDraft(form, seen) {
   const answers = controlsOf(form).map((control) => control[stateOf(control)]);
   write(DRAFT, { page: pageOf(form), answers, seen });
@@ -58,6 +62,8 @@ export function followVisit(main, isReturn) {
     // Someone who opens the link afresh may be the next person at this computer.
     if (!isReturn) write(DRAFT, null);
     location.replace(isReturn ? visit : visit + AGAIN);
+  } else if (isReturn && ["working", "finished"].includes(tab) && isAnothersVisit()) {
+    location.replace(visit); // Back has led to the visit of the person before.
   } else if (tab === "working" && anonymous) {
     write(visitKey(), location.pathname);
   } else if (tab === "finished") {
