@@ -48,6 +48,7 @@ def blueprint_of(study: Study) -> Blueprint:
         comparisons=comb(len(counts), 2),
         excluded=excluded,
         reward=design.reward,
+        currency=design.currency,
         size=(len(common), study.participants),
         why_excluded=why_excluded,
         notes=notes,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from tropelab.analysis.stats.analyses import included
-from tropelab.errors import UserError, listing
+from tropelab.errors import Message, UserError, listing
 from tropelab.tables.ratings import Layout, choose_reference, read_ratings
 from tropelab.tables.scale import Scale, apparent_scale
 from tropelab.tables.source import Source
@@ -101,7 +101,12 @@ def from_study(study: "Study", reference: str | None = None) -> Dataset:
     while part := list(islice(rows, 100_000)):
         parts.append(pd.DataFrame(part, columns=header))
     if not parts:
-        raise UserError(f"{study} has no ratings yet; to rehearse, run `tropelab simulate {study}`")
+        raise UserError(
+            Message(
+                f"{study} has no ratings yet; to rehearse, run `tropelab simulate {study}`",
+                "there were no ratings yet; a rehearsal shows a report without any",
+            )
+        )
     planned, table = (
         study.design.reference,
         pd.concat(parts, ignore_index=True).assign(criterion=""),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from tropelab.analysis.stats.power import Pilot, Question, Spread
 from tropelab.errors import UserError, counted
+from tropelab.survey.money import money
 
 ITEMS = (20, 40, 60, 100, 150, 250)
 PARTICIPANTS = (20, 40, 60, 100, 150, 250)
@@ -25,6 +26,7 @@ class Blueprint:
     size: tuple[int, int] | None = None  # Its items and usable participants, if it has them yet.
     why_excluded: str = ""  # Where that share comes from.
     notes: list[str] = field(default_factory=list)
+    currency: str | None = None  # Of the reward.
 
     @classmethod
     def like(cls, pilot: Pilot) -> "Blueprint":
@@ -60,6 +62,7 @@ class Plan:
     smallest: Design | None
     own: Design | None  # The study as it stands.
     notes: list[str]
+    currency: str | None
 
     @property
     def spread(self) -> Spread:
@@ -82,7 +85,8 @@ class Plan:
             found.append(
                 f"The smallest design with {self.target:.0%} power has {best.items} items and "
                 f"{best.participants} usable participants. With {self.excluded:.0%} excluded, "
-                f"recruit {best.recruited}: at {self.reward:.2f} each, that costs {best.cost:,.2f}."
+                f"recruit {best.recruited}: at {self.reward:,.2f} each, that costs "
+                f"{money(best.cost, self.currency)}."
             )
         if short := [row.items for row in self.rows if row.participants_needed is None]:
             found.append(
@@ -155,7 +159,7 @@ def plan(
         smallest = design(min(count, math.ceil(people * question.items_per_participant)), people)
     notes = [note for note in (blueprint.why_excluded, *blueprint.notes) if note]
     if blueprint.reward is None:
-        notes.append(f"No reward was given, so {REWARD:.2f} is assumed.")
+        notes.append(f"No reward was given, so {money(REWARD, blueprint.currency)} is assumed.")
     if smallest and pilot.doubt > SOME_DOUBT:
         worse = replace(question, spread=replace(spread, item=spread.item * pilot.doubt))
         notes.append(
@@ -169,4 +173,7 @@ def plan(
             f"variation lies between candidates, so the figures for {candidates:g} are rough."
         )
     own = design(*size) if blueprint.size else None
-    return Plan(pilot.source, question, target, excluded, reward, sizes, rows, smallest, own, notes)
+    source, currency = pilot.source, blueprint.currency
+    return Plan(
+        source, question, target, excluded, reward, sizes, rows, smallest, own, notes, currency
+    )

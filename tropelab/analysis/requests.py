@@ -17,5 +17,5 @@ def await_report(study: Study, reference: str | None) -> Report:
         pass
     report.refresh_from_db()
     if report.error:
-        raise UserError(report.error)
+        raise UserError(report.problem)
     return report

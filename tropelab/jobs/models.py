@@ -3,6 +3,8 @@ from typing import ClassVar
 from django.db import models
 from django.db.models.functions import Now
 
+from tropelab.errors import Message
+
 
 class Job(models.Model):
     class State(models.TextChoices):
@@ -28,6 +30,10 @@ class Job(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in self.OPEN
+
+    @property
+    def problem(self) -> Message:
+        return Message.restored(self.error)
 
     def finish(self) -> bool:
         """Call it in the transaction that stores the result, and store only if it is true."""

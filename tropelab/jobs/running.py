@@ -11,7 +11,7 @@ from django.db import DatabaseError, InterfaceError, OperationalError, connectio
 from django.db.models import F
 from django.db.models.functions import Now
 
-from tropelab.errors import UserError
+from tropelab.errors import Message, UserError
 from tropelab.jobs.models import Job
 
 J = TypeVar("J", bound=Job)
@@ -33,7 +33,7 @@ def perform(model: type[J], job_id: int, work: Callable[[J], None]) -> None:
         with repeating(lambda: running.update(due_at=Now() + LEASE)):
             work(job)
     except UserError as error:
-        job.fail(str(error))
+        job.fail(Message.of(error).stored())
     except (OperationalError, InterfaceError):
         raise  # The database is away. The lease will lapse, and the job will be sent again.
     except Exception as error:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from tropelab.errors import UserError
+from tropelab.errors import Message, UserError
 from tropelab.modelruns.assets import remote_options
 from tropelab.modelruns.interpreters.interpret import Reading, interpret
 from tropelab.modelruns.loaded import model_for
@@ -20,7 +20,7 @@ def read_probe(probe: Probe) -> None:
             (reading,) = interpret(model, [ItemRow(probe.phrase)], TOP)
             unit = "probability" if model.probabilistic else "cosine"
         except UserError as error:
-            reading, unit = Reading(probe.phrase, problem=str(error)), ""
+            reading, unit = Reading(probe.phrase, problem=Message.of(error).on_page), ""
         readings.append({"model": name, "unit": unit, **asdict(reading)})
         Probe.objects.filter(id=probe.id).update(readings=readings)  # Each shows as it comes.
     probe.finish()

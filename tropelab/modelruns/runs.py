@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet, Sum
 
+from tropelab.errors import Message
 from tropelab.jobs.models import Job
 from tropelab.modelruns.assets import code_version, file_hashes
 from tropelab.modelruns.models import Chunk, Run
@@ -22,7 +23,7 @@ class Progress:
     done: int  # Counted in pairs of an item and a system.
     total: int
     active: bool
-    errors: dict[str, str]  # Why a run failed, by system.
+    errors: dict[str, Message]  # Why a run failed, by system.
 
 
 def chunks_of(study: Study) -> QuerySet[Chunk]:
@@ -82,7 +83,7 @@ def progress(study: Study) -> Progress:
     for state, system, error, size in groups.annotate(Sum("size")):
         sizes[state] += size
         if state == Job.State.FAILED:
-            errors[system] = error
+            errors[system] = Message.restored(error)
     return Progress(sizes[Job.State.DONE], sizes.total(), any(sizes[s] for s in Job.OPEN), errors)
 
 

@@ -1,6 +1,6 @@
 """What a worker does with one chunk."""
 
-from tropelab.errors import UserError, listing
+from tropelab.errors import Message, UserError, listing
 from tropelab.modelruns.assets import code_version
 from tropelab.modelruns.interpreters.base import Model
 from tropelab.modelruns.interpreters.device import device_name
@@ -46,8 +46,7 @@ def _provenance(run: Run, model: Model) -> dict:
     ours = {"model": model.options.model, **model.provenance}
     ours |= {"code_version": run.code_version, "file_hashes": run.file_hashes}
     if earlier and (others := [key for key in ours if earlier.get(key) != ours[key]]):
-        raise UserError(
-            f"the workers differ in {listing(others)}; give them the same files and generate "
-            "again, or start over with --afresh"
-        )
+        problem = f"the workers differ in {listing(others)}; give them the same files and"
+        terminal = f"{problem} generate again, or start over with --afresh"
+        raise UserError(Message(terminal, f"{problem} try again"))
     return ours | {"devices": sorted({*earlier.get("devices", ()), device_name()})}

@@ -5,18 +5,44 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from tropelab.errors import Message
+from tropelab.survey.money import money
 from tropelab.survey.recruiters import OpenLink, Recruiter
-from tropelab.survey.schema import Schema, Text
+from tropelab.survey.schema import Schema, Text, shaped
 from tropelab.survey.wording import Wording, completed
 
 SCALE = range(101)
 MAX_SLIDERS = 100
 SHORTEST_DEFAULT_HOLD = 30
 
+Language = Annotated[
+    str,
+    shaped(
+        r"[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8}){0,3}", "write a language's code, such as de or de-CH"
+    ),
+]
+Currency = Annotated[
+    str,
+    shaped(r"[a-zA-Z]{3}", "write a currency's three letters, such as GBP, USD or EUR"),
+    AfterValidator(str.upper),
+]
+ColumnName = Annotated[
+    str,
+    shaped(
+        r"[a-z][a-z0-9_]{0,39}",
+        "begin with a letter, and use at most 40 of a to z, digits and _, as in native_language",
+    ),
+]
+
 
 def _ordered(bounds: tuple[int, int]) -> tuple[int, int]:
     if not SCALE[0] <= bounds[0] <= bounds[1] <= SCALE[-1]:
-        raise ValueError("an accepted range is [lowest, highest], within 0 to 100")
+        raise ValueError(
+            Message(
+                "an accepted range is [lowest, highest], within 0 to 100",
+                "write a range with its lowest rating first, within 0 to 100",
+            )
+        )
     return bounds
 
 
@@ -50,7 +76,7 @@ class Check(Example):
 
 
 class Question(Schema):
-    name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")
+    name: ColumnName
     text: Text
     choices: list[Text] = Field(default=[], max_length=50)
     required: bool = True
@@ -79,13 +105,14 @@ FIERY_TEMPER = Check(item="fiery temper", accept={"intense": (51, 100), "warm": 
 class Design(Schema):
     title: Text = Field(max_length=200)
     consent: Text
-    language: str = Field("en", pattern=r"^[a-zA-Z]{2,3}(-[a-zA-Z0-9]{2,8}){0,3}$")
+    language: Language = "en"
     candidates_per_system: int = Field(2, ge=1, le=20)
     drop_shared: bool = False
     items_per_participant: int = Field(12, ge=1, le=500)
     reference: Text | None = None
     minutes: float = Field(6, gt=0, le=1440)
     reward: float | None = Field(None, ge=0, le=1e7)
+    currency: Currency | None = None
     hold_minutes: int | None = Field(None, ge=1, le=60 * 24 * 30)
     bar: list[Text] = Field([], max_length=100)
     recruiter: Recruiter = OpenLink()
@@ -106,12 +133,24 @@ class Design(Schema):
     def _consistent(self) -> Self:
         names = [question.name for question in self.questions]
         if len(set(names)) < len(names):
-            raise ValueError("questions: each needs a name of its own")
+            raise ValueError(
+                Message(
+                    "questions: each needs a name of its own",
+                    "two questions have the same “column in the export”; rename one",
+                )
+            )
         if self.recruiter.name == "prolific" and self.hold < self.time_allowed:
-            raise ValueError(f"hold_minutes: Prolific gives people at least {self.time_allowed}")
+            problem = f"Prolific gives people at least {self.time_allowed} minutes"
+            raise ValueError(Message.about("hold_minutes", problem))
         if self.bar and not self.recruiter.has_lasting_ids:
-            raise ValueError("bar: this recruiter cannot tell who took part in another study")
+            problem = "this recruiter cannot tell who took part in another study"
+            raise ValueError(Message.about("bar", problem))
         return self
+
+    @property
+    def pay(self) -> str:
+        """The reward with its currency, or nothing if there is no reward."""
+        return "" if self.reward is None else money(self.reward, self.currency)
 
     @property
     def time_allowed(self) -> int:

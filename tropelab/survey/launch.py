@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from tropelab.errors import UserError, listing, quote
+from tropelab.errors import Message, UserError, listing, quote
 from tropelab.offensive import offensive_words
 from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS, Design
 from tropelab.survey.models import Candidate, Failure, Item, Study, System
@@ -52,32 +52,43 @@ def review_study(study: Study) -> Review:
     for system in systems:
         lacking = [item.text for item in review.shown if system.id not in texts[item.id]]
         if lacking and system.options is not None:
-            review.obstacles.append(f"{system} has not been run on {listing(lacking, 3)}; generate")
+            review.obstacles.append(_due(f"{system} has not been run on {listing(lacking, 3)}"))
         elif lacking:
             review.warnings.append(f"{system} has no candidate for {listing(lacking, 3)}")
     for item in review.shown:
         sliders = {text for group in texts[item.id].values() for text in group}
         if len(sliders) > MAX_SLIDERS:
-            review.obstacles.append(f"{quote(item.text)} has more than {MAX_SLIDERS} candidates")
+            problem = f"{quote(item.text)} has more than {MAX_SLIDERS} candidates"
+            review.obstacles.append(Message(problem, key="candidates_per_system"))
         if words := offensive_words(" ".join(sliders)):
             review.warnings.append(
                 f"a candidate for {quote(item.text)} may offend: {listing(sorted(words))}"
             )
     if len(review.shown) < design.items_per_participant:
+        each, problem = design.items_per_participant, f"only {len(review.shown)} items can be shown"
         review.obstacles.append(
-            f"items_per_participant is {design.items_per_participant}, "
-            f"but only {len(review.shown)} items can be shown; lower it, or add items"
+            Message(
+                f"items_per_participant is {each}, but {problem}; lower it, or add items",
+                f"each participant is to rate {each} items, but {problem}; ask for fewer, or add items",
+                "items_per_participant",
+            )
         )
     if len(systems) < 2:
         review.warnings.append("there is only one system, so nothing can be compared")
     if study.participants * design.items_per_participant < len(review.shown):
-        review.warnings.append("there are too few participants for every item to be rated")
+        problem = "there are too few participants for every item to be rated"
+        review.warnings.append(Message(problem, key="participants"))
     is_long = any(len(item.text.split()) > LONGEST_PHRASE for item in review.shown)
     if is_long and design.wording.question == Wording().question:
-        review.warnings.append("the items are long, but the question still asks about adjectives")
+        problem = "the items are long, but the question still asks about adjectives"
+        review.warnings.append(Message(problem, key="wording.question"))
     _review_origins(systems, review)
     _review_design(design, review)
     return review
+
+
+def _due(problem: str) -> Message:
+    return Message(f"{problem}; generate", f"{problem}; generate them on the Candidates tab")
 
 
 def _review_origins(systems: list[System], review: Review) -> None:
@@ -86,7 +97,7 @@ def _review_origins(systems: list[System], review: Review) -> None:
     for system in systems:
         if is_outdated(system):
             review.obstacles.append(
-                f"the candidates of {system} were made with earlier settings; generate"
+                _due(f"the candidates of {system} were made with earlier settings")
             )
         elif system.options and "code_version" in system.provenance:
             versions["the models' code"].add(system.provenance["code_version"])
@@ -95,7 +106,7 @@ def _review_origins(systems: list[System], review: Review) -> None:
     for name, found in versions.items():
         if len(found) > 1:
             review.obstacles.append(
-                f"the candidates come from different versions of {Path(name).name}; generate"
+                _due(f"the candidates come from different versions of {Path(name).name}")
             )
 
 
@@ -104,25 +115,42 @@ def _review_design(design: Design, review: Review) -> None:
         FIERY_TEMPER in design.checks
         and FIERY_TEMPER.item not in design.wording.instructions.lower()
     ):
+        problem = (
+            'the "fiery temper" check would exclude people, but the instructions do not explain it'
+        )
         review.obstacles.append(
-            'the "fiery temper" check would exclude people, but the instructions do not explain '
-            "it; write your own checks, or `checks = []`"
+            Message(
+                f"{problem}; write your own checks, or `checks = []`",
+                f"{problem}; replace that check, or delete it",
+                "checks",
+            )
         )
     if design.consent == STARTING_CONSENT.strip():
-        review.warnings.append("the consent text is the starting one; use your ethics board's")
+        problem = "the consent text is the starting one; use your ethics board's"
+        review.warnings.append(Message(problem, key="consent"))
+    if design.reward and not design.currency:
+        review.warnings.append(Message.about("currency", "the reward's currency is not stated"))
     known = set(Study.objects.filter(slug__in=design.bar).values_list("slug", flat=True))
     if unknown := [slug for slug in design.bar if slug not in known]:
-        review.obstacles.append(f"bar: there is no study {listing(unknown)}")
-    english = [key for key, text in Wording() if text and getattr(design.wording, key) == text]
+        review.obstacles.append(Message.about("bar", f"there is no study {listing(unknown)}"))
+    english = {
+        key: text for key, text in Wording() if text and getattr(design.wording, key) == text
+    }
     if english and not design.language.lower().startswith("en"):
-        review.warnings.append(f"some [wording] is still in English: {listing(english, 40)}")
+        review.warnings.append(
+            Message(
+                f"some [wording] is still in English: {listing(english, 40)}",
+                f"some texts are still in English: {listing(english.values(), 4)}",
+                f"wording.{next(iter(english))}",
+            )
+        )
 
 
 def launch(study: Study) -> Review:
     with editing(study.id) as study:
         review = review_study(study)
         if review.obstacles:
-            raise UserError(f"{study} cannot be launched: " + "; ".join(review.obstacles[:5]))
+            raise UserError(Message.listed(f"{study} cannot be launched: ", review.obstacles[:5]))
         for item, reason in review.left_out.items():
             item.dropped = reason
         Item.objects.bulk_update(review.left_out, ["dropped"], BATCH)

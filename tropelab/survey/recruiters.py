@@ -8,7 +8,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from tropelab.survey.schema import Schema
+from tropelab.errors import Message
+from tropelab.survey.schema import Schema, shaped
 
 ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 
@@ -20,8 +21,18 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _code_alone(text: str) -> str:
+    """Prolific shows a code inside its completion URL, so that is what people paste."""
+    found = re.fullmatch(r"\S*/submissions/complete/?\?(?:\S*&)?cc=([^&#\s]+)\S*", text)
+    return found[1] if found else text
+
+
 Url = Annotated[str, Field(max_length=2000), AfterValidator(_web_address)]
-Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Code = Annotated[
+    str,
+    AfterValidator(_code_alone),
+    shaped(r"[A-Za-z0-9_-]{1,64}", "a code has only letters, digits, - and _, at most 64"),
+]
 
 
 class BrokenLink(Exception):
@@ -145,7 +156,12 @@ class Connect(Platform):
     @model_validator(mode="after")
     def _has_a_way_back(self) -> Self:
         if not (self.redirect_url or self.completion_code):
-            raise ValueError("give Connect's redirect_url or its completion_code")
+            raise ValueError(
+                Message(
+                    "give Connect's redirect_url or its completion_code",
+                    "give Connect's “Redirect URL” or its “Completion code”",
+                )
+            )
         return self
 
     def handoff(self, arrival: Arrival, code: str) -> Handoff:

@@ -1,12 +1,24 @@
 """What the tables of a study file have in common."""
 
+import re
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 MAX_TEXT = 50_000
 
 Text = Annotated[str, Field(min_length=1)]
+
+
+def shaped(pattern: str, rule: str) -> AfterValidator:
+    """Requires a text to match `pattern`, and says `rule` to whoever wrote one that does not."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(rule)
+        return text
+
+    return AfterValidator(check)
 
 
 class Schema(BaseModel):

@@ -9,7 +9,7 @@ from random import Random
 from django.db import transaction
 from tqdm import tqdm
 
-from tropelab.errors import UserError
+from tropelab.errors import Message, UserError
 from tropelab.survey.answers import Page, submit
 from tropelab.survey.assignment import TurnedAway, arrive
 from tropelab.survey.design import SCALE
@@ -50,7 +50,7 @@ def simulate(original: Study, simulation: Simulation, participants: int | None =
     # Whatever can be refused is refused before the earlier copy goes.
     review = review_study(wanted)
     if review.obstacles:
-        raise UserError(f"{original} cannot be simulated: " + "; ".join(review.obstacles[:5]))
+        raise UserError(Message.listed(f"{original} cannot be simulated: ", review.obstacles[:5]))
     shifts = _shifts(original, review.shown, simulation.effect) if simulation.effect else {}
     _discard_copy(original)
     size = {"participants": participants, "max_completions": default_cap(participants or 0)}

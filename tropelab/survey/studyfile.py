@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
-from tropelab.errors import UserError, explain, listing, quote
+from tropelab.errors import Message, UserError, explain, listing, quote
 from tropelab.survey.design import Design
 from tropelab.survey.schema import MAX_TEXT, Text
 from tropelab.tables import candidates as outputs
@@ -136,12 +136,13 @@ def inconsistency(draft: Draft) -> str:
     if long := [name for name in names if len(name) > MAX_NAME]:
         return f"the system name {listing(long)} is longer than {MAX_NAME} characters"
     if file.reference and fold(file.reference) not in map(fold, names):
-        return f"reference: {quote(file.reference)} is not one of the systems {listing(names)}"
+        problem = f"{quote(file.reference)} is not one of the systems {listing(names)}"
+        return Message.about("reference", problem)
     if len(draft.items) > MAX_ITEMS:
         return f"a study holds at most {MAX_ITEMS:,} items"
     texts = [item.text for item in draft.items] + [row.text for row in draft.candidates]
     if long := [text for text in texts if len(text) > MAX_TEXT]:
         return f"{listing(long, 1)} is longer than the limit of {MAX_TEXT:,} characters"
     if file.max_completions and file.max_completions < file.participants:
-        return "max_completions: it is less than the number of participants"
+        return Message.about("max_completions", "it is less than the number of participants")
     return ""

@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 
 import webencodings
 
-from tropelab.errors import UserError, listing, quote
+from tropelab.errors import Message, UserError, listing, quote
 from tropelab.tables import records, separated, workbook
 from tropelab.tables.rows import MAX_BYTES, Rows
 
@@ -22,9 +22,12 @@ TOO_LARGE = f"larger than the limit of {MAX_BYTES // 2**20} MB"
 
 class Undecodable(UserError):
     def __init__(self, problem: str) -> None:
+        start = f"{problem}. Save the file as UTF-8, or name its encoding, such as windows-1252"
         super().__init__(
-            f"{problem}. Save the file as UTF-8, or name its encoding, such as windows-1252: with "
-            "--encoding, the study file's `encoding` key or the page's Encoding field"
+            Message(
+                f"{start}: with --encoding or the study file's `encoding` key",
+                f"{start}, in the Encoding field",
+            )
         )
         self.problem = problem
 

@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 
 from tropelab.errors import UserError
 from tropelab.management import base, ratings
+from tropelab.survey.money import money
 from tropelab.tables.write import replacing
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from tropelab.survey.models import Study
 
 ASKED = ("difference", "items", "participants", "target")
-FIXED = ("candidates", "items_per_participant", "comparisons", "excluded", "reward")
+FIXED = ("candidates", "items_per_participant", "comparisons", "excluded", "reward", "currency")
 
 
 class Command(base.Command):
@@ -44,6 +45,7 @@ class Command(base.Command):
         add("--comparisons", help="pairs of systems", **count)
         add("--excluded", type=float, help="the share paid but not used")
         add("--reward", type=float, help="what one participant costs, with fees; else 1.20")
+        add("--currency", type=str.upper, metavar="CODE", help="of the reward, such as GBP")
         add = parser.add_argument
         add(
             "--out", type=Path, metavar="FILE", help="the plot: svg, pdf or png; default: power.svg"
@@ -92,7 +94,7 @@ class Command(base.Command):
                 0,
                 f"With {own.items:,} items and {own.participants:,} usable participants, the study "
                 f"has {int(100 * own.power)}% power. "
-                f"Recruiting {own.recruited:,} costs {own.cost:,.2f}.",
+                f"Recruiting {own.recruited:,} costs {money(own.cost, result.currency)}.",
             )
         self.say("", *(textwrap.fill(line, 100) for line in advice))
 

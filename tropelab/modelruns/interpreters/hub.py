@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tropelab.errors import UserError, quote
+from tropelab.errors import Message, UserError, quote
 from tropelab.modelruns.interpreters.cache import digest
 
 logger = logging.getLogger(__name__)
@@ -76,10 +76,17 @@ def _explained(name: str) -> Iterator[None]:
         problem = "is neither a file here nor a public model on the Hugging Face hub"
         raise UserError(f"{quote(name)} {problem}") from error
     except errors.LocalEntryNotFoundError as error:
-        raise UserError(
+        problem = (
             f"{quote(name)} is not on this machine, and the Hugging Face hub cannot be reached or "
-            "does not serve it. Check the name and the network, or work offline: give --vectors "
-            "a GloVe or word2vec text file, or give a folder that holds the model"
+            "does not serve it. Check the name and the network, or work offline:"
+        )
+        raise UserError(
+            Message(
+                f"{problem} give --vectors a GloVe or word2vec text file, or give a folder that "
+                "holds the model",
+                f"{problem} put the model in the asset folder, and name it in a study's model "
+                "settings, on the Items tab",
+            )
         ) from error
     except (OSError, ValueError, errors.EntryNotFoundError) as error:
         cause = str(error).strip().partition("\n")[0]

@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 import torch
 from torch import Tensor
 
-from tropelab.errors import UserError, quote
+from tropelab.errors import Message, UserError, quote
 from tropelab.modelruns.interpreters.device import device, in_batches
 from tropelab.modelruns.interpreters.hub import Checkpoint
 from tropelab.modelruns.interpreters.metaphor import Unreadable
@@ -39,7 +39,13 @@ class LanguageModel:
         self._words: dict[str, Tokens] = {}
         first = self._forward(torch.tensor([[5, 6, 7], [5, 8, 9]], device=device()))[:, 0]
         if not torch.allclose(first[0], first[1], atol=TOLERANCE):
-            raise UserError(f"{quote(checkpoint.label)} reads ahead; --lm needs a causal model")
+            problem = f"{quote(checkpoint.label)} reads ahead"
+            raise UserError(
+                Message(
+                    f"{problem}; --lm needs a causal model",
+                    f"{problem}; on the Items tab, name a causal “Language model”, such as gpt2",
+                )
+            )
         self.trees_work = self._passes_trial(SHORTEST_TRIAL)
         self._trials = {SHORTEST_TRIAL: self.trees_work}
 
