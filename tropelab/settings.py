@@ -51,8 +51,9 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "tropelab.dashboard.interrupted.LoginRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "tropelab.dashboard.repeats.OnceMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
@@ -74,6 +75,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "index"
+CSRF_FAILURE_VIEW = "tropelab.dashboard.interrupted.csrf_failure"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",

@@ -17,20 +17,23 @@ from tropelab.survey.packing import draft_of
 
 
 def submit(client, link, **changes):
-    """Posts the page's form as a browser would, with some fields changed."""
+    return client.post(link, opened(client, link) | changes)
+
+
+def opened(client, link):
+    """The page's form, as a browser would post it."""
     form = client.get(link).context["form"]
     parts = [
         form,
         *(f for each in getattr(form, "lists", {}).values() for f in (each.management_form, *each)),
     ]
-    data = {
+    return {
         field.html_name: field.value()
         for part in parts
         for field in part
         if field.value() not in (None, False) or type(field.value()) is int
         if not isinstance(field.field, forms.FileField)
     }
-    return client.post(link, data | changes)
 
 
 @pytest.fixture
@@ -61,10 +64,10 @@ def test_saving_a_page_untouched_changes_nothing(client, draft, name):
     [
         ("content", "pasted", "a b\nc d\nA B", "repeats row 1"),
         ("content", "title", "x" * 201, "at most 200"),
-        ("wording", "language", "English", "pattern"),
+        ("wording", "language", "Klingon!", "such as de or de-CH"),
         ("rules", "checks-0-accept", "warm: low", "like “intense: 51-100”"),
-        ("rules", "checks-0-accept", "warm: 60-40", "[lowest, highest]"),
-        ("rules", "questions-0-name", "Native?", "pattern"),
+        ("rules", "checks-0-accept", "warm: 60-40", "its lowest rating first"),
+        ("rules", "questions-0-name", "1st", "Begin with a letter"),
         ("recruiting", "participants", "0", "greater than or equal to 1"),
         ("recruiting", "max_completions", "2", "less than the number of participants"),
         ("recruiting", "hold_minutes", "3", "Prolific gives"),
@@ -116,9 +119,7 @@ def test_a_model_name_cannot_be_a_path(client, owner, field, name):
 
 
 def test_a_downloaded_study_file_loads_as_the_same_study(client, draft, toy, tmp_path):
-    client.post(
-        page("drop"), {"shown": [i.id for i in draft.items.all()], "drop": draft.items.last().id}
-    )
+    client.post(page("drop"), {"drop": draft.items.last().id})
     before = current()
     archive = zipfile.ZipFile(io.BytesIO(client.get(page("download")).getvalue()))
     assert toy["vectors"].encode() not in archive.read("study.toml")

@@ -49,7 +49,7 @@ def test_from_a_list_of_metaphors_to_the_report_without_a_terminal(start, new_pa
     see("Paste some items")
     page.get_by_label("Items", exact=True).fill(METAPHORS)
     press(page, "Create the draft")
-    see("The candidates are ready")
+    see("has no candidates for 1 of the 6 items")
     expect(page.get_by_role("row", name="not a metaphor")).to_contain_text("failed")
     page.get_by_label("Drop thin excuse").check()
     press(page, "Save the dropped items")

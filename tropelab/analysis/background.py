@@ -4,6 +4,7 @@ import io
 import zipfile
 
 from django.db import transaction
+from django.utils import timezone
 
 from tropelab.analysis import findings, prose
 from tropelab.analysis.dataset import Dataset, from_file, from_study
@@ -19,6 +20,7 @@ MOST_SIMULATED = 300
 
 
 def fill_report(report: Report) -> None:
+    Report.objects.filter(id=report.id).update(read_at=timezone.now())
     results = compute(_dataset(report))
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -4,6 +4,7 @@ import zipfile
 from django.conf import settings
 from django.db import models, transaction
 
+from tropelab.errors import counted
 from tropelab.jobs.models import Job
 from tropelab.survey.models import Study
 
@@ -22,11 +23,24 @@ class Report(Job):
     reading = models.JSONField(default=dict)
     reference = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    read_at = models.DateTimeField(null=True, help_text="When the worker took the ratings.")
     finding = models.TextField(blank=True)
     archive = models.BinaryField(default=b"")
 
     def __str__(self) -> str:
         return f"report {self.id}"
+
+    def changes_since(self) -> list[str]:
+        """What has happened to the study's ratings that this report does not know of."""
+        if self.study is None or self.rehearsal or self.state != self.State.DONE:
+            return []
+        # For a report of 0.1.0, only the time at which it was asked for is known.
+        since = self.read_at or self.created_at
+        finished = self.study.visits.filter(finished_at__gt=since).count()
+        decisions = self.study.events.filter(at__gt=since).exclude(decided_on=None)
+        decided = decisions.values("decided_on").order_by().distinct().count()
+        counts = {"finished": finished, "excluded or restored": decided}
+        return [f"{counted(n, 'participant')} {what}" for what, n in counts.items() if n]
 
     def finish(self) -> bool:
         self._forget_upload()

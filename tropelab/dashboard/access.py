@@ -4,14 +4,11 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST
+from django.shortcuts import get_object_or_404
 
-from tropelab.errors import UserError
 from tropelab.survey.models import Study
 
 View = Callable[..., HttpResponseBase]
@@ -40,29 +37,3 @@ def study_page(view: View) -> View:
         return view(request, get_object_or_404(studies_of(request.user), slug=slug), **arguments)
 
     return with_study
-
-
-def study_action(back_to: str) -> Callable[[Callable[..., str]], View]:
-    """For a button: the function acts and says what it did, and the page `back_to` shows that."""
-
-    def decorate(act: Callable[..., str]) -> View:
-        @study_page
-        @require_POST
-        @wraps(act)
-        def view(request: Request, study: Study, **arguments: Any) -> HttpResponseBase:
-            try:
-                messages.success(request, act(request, study, **arguments))
-            except UserError as error:
-                messages.error(request, sentence(error))
-            return redirect(back_to, study.slug, *arguments.values())
-
-        return view
-
-    return decorate
-
-
-def sentence(error: object) -> str:
-    """A message for the terminal, as a page shows it. A file's name keeps its case."""
-    text = str(error)
-    starts_with_word = text.partition(" ")[0].isalpha()
-    return (text[0].upper() + text[1:] if starts_with_word else text).rstrip(".") + "."

@@ -14,3 +14,16 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} in {self.study}"
+
+
+class Submission(models.Model):
+    """A browser's latest form, kept for a moment so that a second click gets the same answer."""
+
+    key = models.CharField(max_length=64, primary_key=True, help_text="A keyed hash of it.")
+    browser = models.CharField(max_length=64)
+    at = models.DateTimeField(help_text="When it came, and then when it was answered.")
+    location = models.TextField(blank=True, help_text="Where it led. Empty until it is answered.")
+    messages = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.key

@@ -2,6 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import include, path
 
 from tropelab.dashboard.admin import site
+from tropelab.dashboard.interrupted import Login
 from tropelab.dashboard.views import (
     accounts,
     candidates,
@@ -15,15 +16,16 @@ from tropelab.dashboard.views import (
 
 study = [
     path("", studies.enter, name="study"),
-    path("items/", editing.content, name="content"),
-    path("wording/", editing.wording, name="wording"),
-    path("rules/", editing.rules, name="rules"),
-    path("recruiting/", editing.recruiting, name="recruiting"),
+    path("items/", editing.edit, {"tab": "content"}, name="content"),
+    path("wording/", editing.edit, {"tab": "wording"}, name="wording"),
+    path("rules/", editing.edit, {"tab": "rules"}, name="rules"),
+    path("recruiting/", editing.edit, {"tab": "recruiting"}, name="recruiting"),
     path("candidates/", candidates.show, name="candidates"),
     path("candidates/generate/", candidates.generate, name="generate"),
     path("candidates/cancel/", candidates.cancel, name="cancel"),
     path("candidates/drop/", candidates.drop, name="drop"),
     path("plan/", launching.show, name="plan"),
+    path("plan/size/", editing.edit, {"tab": "size"}, name="size"),
     path("plan/launch/", launching.launch_it, name="launch"),
     path("print/", launching.print_it, name="print"),
     path("monitor/", monitor.show, name="monitor"),
@@ -56,7 +58,7 @@ urlpatterns = [
     path("reports/<int:id>/", results.report, name="report"),
     path("reports/<int:id>/report.zip", results.report_archive, name="report_archive"),
     path("reports/<int:id>/delete/", results.delete_report, name="delete_report"),
-    path("login/", auth.LoginView.as_view(), name="login"),
+    path("login/", Login.as_view(), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("password/", accounts.PasswordChange.as_view(), name="password"),
     path("setup/<slug:key>/", accounts.setup, name="setup"),

@@ -14,9 +14,25 @@ from tropelab import home
 from tropelab.errors import UserError, quote
 from tropelab.modelruns import interpreters
 from tropelab.modelruns.interpreters.cache import digest
-from tropelab.modelruns.interpreters.options import ASSETS, HUB_ASSETS, is_file_name, parse_options
+from tropelab.modelruns.interpreters.options import (
+    ASSETS,
+    GPT2,
+    HUB_ASSETS,
+    is_file_name,
+    parse_options,
+)
 
 HUB_NAME = re.compile(r"glove|\w[\w.-]{0,95}/\w[\w.-]{0,95}(@\w[\w.-]{0,95})?", re.ASCII)
+HUB_PAGE = "https://huggingface.co/"
+# The names that these models had before the hub gave each an owner, and that papers still use.
+SHORT_NAMES = {
+    **{
+        name: f"openai-community/{name}"
+        for name in ("gpt2", "gpt2-medium", "gpt2-large", "gpt2-xl")
+    },
+    "gpt-2": GPT2,
+    "distilgpt2": "distilbert/distilgpt2",
+}
 
 
 def asset_folder() -> Path:
@@ -43,13 +59,22 @@ def anchor(given: Mapping[str, object], folder: Path) -> dict[str, Any]:
 def remote_options(given: Mapping[str, object]) -> dict[str, Any]:
     """Options from a browser. They may name a hub model or an asset, and never a path."""
     options = parse_options(given).model_dump(mode="json")
-    for key in ASSETS:
-        if not (name := options[key]) or (HUB_NAME.fullmatch(name) and not is_file_name(key, name)):
-            continue
-        if name not in (path.name for path in asset_folder().iterdir()):
-            what = "neither a Hugging Face model nor" if key in HUB_ASSETS else "not"
-            raise UserError(f"{quote(name)} is {what} in the asset folder")
-    return options
+    return options | {key: remote_name(key, options[key]) for key in ASSETS if options[key]}
+
+
+def remote_name(key: str, typed: str) -> str:
+    """The asset or hub model that was meant, by the name that a worker needs."""
+    if typed in (path.name for path in asset_folder().iterdir()):
+        return typed
+    name = SHORT_NAMES.get(typed.lower(), typed.removeprefix(HUB_PAGE))
+    if HUB_NAME.fullmatch(name) and not is_file_name(key, name):
+        return name
+    if key not in HUB_ASSETS:
+        raise UserError(f"{quote(typed)} is not in the asset folder")
+    raise UserError(
+        f"{quote(typed)} is neither in the asset folder nor a Hugging Face model's full name, "
+        f"such as {GPT2}"
+    )
 
 
 def file_hashes(options: Mapping[str, Any]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from tropelab.errors import UserError
@@ -15,10 +16,15 @@ logger = logging.getLogger(__name__)
 
 
 def load_study(
-    path: Path, overrides: Mapping[str, object] | None = None, encoding: str | None = None
+    path: Path,
+    overrides: Mapping[str, object] | None = None,
+    encoding: str | None = None,
+    slug: str | None = None,
 ) -> Study:
-    """`overrides` are options that replace those of every system."""
+    """`overrides` replace the options of every system, and `slug` replaces the file's."""
     draft = read_study(path, encoding)
+    if slug:
+        draft = replace(draft, file=draft.file.model_copy(update={"slug": slug}))
     for name, options in draft.file.systems.items():
         given = {**options, **(overrides or {})}
         if given.keys() & set(TABLES):

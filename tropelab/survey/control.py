@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
-from tropelab.errors import UserError, quote
+from tropelab.errors import Message, UserError, quote
 from tropelab.survey import places
 from tropelab.survey.exports import pseudonym
-from tropelab.survey.models import Event, Study, Visit
+from tropelab.survey.models import Event, RetiredSlug, Study, Visit
 from tropelab.survey.studies import default_cap, locked
 from tropelab.survey.studyfile import MAX_COMPLETIONS, MAX_PARTICIPANTS
 
@@ -42,7 +42,10 @@ def set_status(study: Study, status: str, by: str = "") -> None:
 
 
 def enlarge(study: Study, participants: int, cap: int | None = None, by: str = "") -> Study:
-    """Gives the study as it then is. Only an open link takes a `cap`."""
+    """Gives the study as it then is. Only an open link takes a `cap`.
+
+    A cap that the researcher chose grows only as far as the number wanted.
+    """
     with launched(study) as study:
         if not study.participants <= participants <= MAX_PARTICIPANTS:
             raise UserError(
@@ -53,12 +56,21 @@ def enlarge(study: Study, participants: int, cap: int | None = None, by: str = "
             text = f"Enlarged from {study.participants} to {participants} participants"
             study.events.create(by=by, text=text, departs=True)
             study.participants = participants
-            study.max_completions = max(study.max_completions, default_cap(participants))
+            least = participants if study.has_own_cap else default_cap(participants)
+            study.max_completions = max(study.max_completions, least)
         if cap and study.cap:
             _set_cap(study, cap, by)
         study.save()
         places.promote(study)
     return study
+
+
+def status_after_enlarging(study: Study) -> list[str]:
+    """A sentence to add if the new places cannot be taken yet."""
+    if study.status == Study.Status.OPEN:
+        return []
+    start = f"It stays {study.status}, so nobody new can join until you"
+    return [Message(f"{start} run `tropelab resume {study}`.", f"{start} press “Open again”.")]
 
 
 def _set_cap(study: Study, cap: int, by: str) -> None:
@@ -69,7 +81,7 @@ def _set_cap(study: Study, cap: int, by: str) -> None:
             f"the cap on completions must be from {least:,} to {MAX_COMPLETIONS:,}, to cover the "
             "participants wanted and everyone who has finished or is at work"
         )
-    study.max_completions = cap
+    study.max_completions, study.has_own_cap = cap, True
     study.events.create(by=by, text=f"Cap on completions set to {cap}", departs=False)
 
 
@@ -110,20 +122,26 @@ def decide(study: Study, number: int, exclude: bool, reason: str, by: str = "") 
         places.release(study, [visit])
         places.promote(study)
         text = f"{'Excluded' if exclude else 'Restored'} {name}: {reason.strip()}"
-        return study.events.create(by=by, text=text, departs=True)
+        return study.events.create(by=by, text=text, departs=True, decided_on=number)
 
 
-def decisions_on(study: Study, name: str) -> QuerySet[Event]:
-    return study.events.filter(text__regex=rf"^(Excluded|Restored) {name}: ")
+def decisions_on(study: Study, number: int) -> QuerySet[Event]:
+    return study.events.filter(decided_on=number)
 
 
 def delete_study(study: Study, confirmation: str) -> None:
     with locked(study.id) as study:
         if study.arrivals and confirmation.strip() != study.slug:
             raise UserError(f"it has participants' data, so type {quote(study.slug)} to delete it")
-        for other in Study.objects.exclude(status=Study.Status.CLOSED):
+        # A draft that names it is stopped at its own launch, where its owner can see why.
+        running = Study.objects.filter(status__in=(Study.Status.OPEN, Study.Status.PAUSED))
+        for other in running.exclude(id=study.id):
             if study.arrivals and study.slug in other.design_data["bar"]:
-                raise UserError("another study turns away its participants, and is not yet closed")
+                raise UserError(
+                    "a study that is open or paused turns away this one's participants, and needs "
+                    "their IDs; this one can be deleted once that is closed"
+                )
+        RetiredSlug.objects.update_or_create({"was_launched": not study.is_draft}, slug=study.slug)
         study.delete()
         transaction.on_commit(_empty_the_log)
 
@@ -131,12 +149,12 @@ def delete_study(study: Study, confirmation: str) -> None:
 def erase(study: Study, number: int, by: str = "") -> None:
     """Deletes a participant's answers, times and ID, and offers their place again."""
     with launched(study) as study:
-        visit, name = _locked_visit(study, number), pseudonym(study, number)
+        visit = _locked_visit(study, number)
         places.release(study, [visit])
         visit.delete()
         places.promote(study)
         # A reason given for them may describe them, and a stored report holds their ratings.
-        decisions_on(study, name).delete()
+        decisions_on(study, number).delete()
         study.reports.all().delete()
         study.events.create(by=by, text="Erased one participant's data on request", departs=False)
         transaction.on_commit(_empty_the_log)

@@ -69,7 +69,8 @@ def review_study(study: Study) -> Review:
         review.obstacles.append(
             Message(
                 f"items_per_participant is {each}, but {problem}; lower it, or add items",
-                f"each participant is to rate {each} items, but {problem}; ask for fewer, or add items",
+                f"each participant is to rate {each} items, but {problem}; "
+                "ask for fewer, or add items",
                 "items_per_participant",
             )
         )

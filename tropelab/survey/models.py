@@ -19,6 +19,9 @@ class Study(models.Model):
     design_data = models.JSONField()
     participants = models.PositiveIntegerField(help_text="Usable participants wanted.")
     max_completions = models.PositiveIntegerField(help_text="Cap on people who must be paid.")
+    has_own_cap = models.BooleanField(
+        default=False, help_text="The researcher chose the cap, so it does not follow the size."
+    )
     time_limit = models.PositiveIntegerField(
         null=True, blank=True, help_text="The minutes that Prolific allows, at the latest sync."
     )
@@ -69,6 +72,16 @@ class Study(models.Model):
     @property
     def is_simulated(self) -> bool:
         return self.rehearses_id is not None
+
+
+class RetiredSlug(models.Model):
+    """The slug of a deleted study. Its links are still about, and must not open another."""
+
+    slug = models.SlugField(max_length=80, primary_key=True)
+    was_launched = models.BooleanField()
+
+    def __str__(self) -> str:
+        return self.slug
 
 
 class Item(models.Model):
@@ -221,6 +234,9 @@ class Event(models.Model):
     by = models.CharField(max_length=150, blank=True)
     text = models.TextField()
     departs = models.BooleanField(help_text="Whether it departs from the plan at launch.")
+    decided_on = models.PositiveIntegerField(
+        null=True, blank=True, help_text="The number of the participant excluded or restored."
+    )
 
     class Meta:
         ordering = ["id"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import tomli_w
 
 from tropelab.survey.models import Candidate, Failure, Study
-from tropelab.survey.studies import BY_HAND, default_cap
+from tropelab.survey.studies import BY_HAND
 from tropelab.survey.studyfile import Draft, StudyFile
 from tropelab.tables.candidates import CandidateRow
 from tropelab.tables.items import ItemRow
@@ -21,13 +21,12 @@ def draft_of(study: Study) -> Draft:
     empty = Failure.objects.filter(system__study=study, system__options__isnull=True)
     pairs = empty.order_by("id").values_list("item__text", "system__name")
     candidates += [CandidateRow(item, system, 1, "") for item, system in pairs]
-    is_default = study.max_completions == default_cap(study.participants)
     keys = {
         "slug": study.slug,
         "items": "items.csv",
         "candidates": "candidates.csv" if candidates else None,
         "participants": study.participants,
-        "max_completions": None if is_default else study.max_completions,
+        "max_completions": study.max_completions if study.has_own_cap else None,
         "systems": {s.name: s.options for s in study.systems.all() if s.options is not None},
     }
     items = [ItemRow(*row) for row in study.items.values_list("text", "target", "source")]

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from itertools import count
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.text import slugify
 from pydantic import ValidationError
 
-from tropelab.errors import UserError, explain, listing, quote
+from tropelab.errors import Message, UserError, explain, listing, quote
 from tropelab.survey.design import Design
-from tropelab.survey.models import Candidate, Failure, Item, Study, System
+from tropelab.survey.models import Candidate, Failure, Item, RetiredSlug, Study, System
 from tropelab.survey.studyfile import SIMULATED, Draft, check_slug
 from tropelab.tables.items import ItemRow
 
@@ -31,8 +32,28 @@ def find_study(slug: str) -> Study:
 
 def free_slug(text: str) -> str:
     stem = slugify(text)[:40].replace(SIMULATED, "").strip("-") or "study"
-    taken = set(Study.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
+    return _first_outside(stem, Study.objects.all(), RetiredSlug.objects.all())
+
+
+def unretired_slug(stem: str) -> str:
+    """For a study that is looked up by a fixed name, and made anew if it has been deleted."""
+    return _first_outside(stem, RetiredSlug.objects.filter(was_launched=True))
+
+
+def _first_outside(stem: str, *tables: QuerySet) -> str:
+    taken: set[str] = set()
+    for rows in tables:
+        taken.update(rows.filter(slug__startswith=stem).values_list("slug", flat=True))
     return next(slug for n in count(1) if (slug := f"{stem}-{n}" if n > 1 else stem) not in taken)
+
+
+def _refuse_retired(slug: str) -> None:
+    """A deleted draft never had a participants' link, so its slug may be asked for again."""
+    if RetiredSlug.objects.filter(slug=slug, was_launched=True).exists():
+        raise UserError(
+            f"{quote(slug)} was launched and then deleted, and its participants' link must not "
+            f"open another study; use a new slug, such as {quote(free_slug(slug))}"
+        )
 
 
 @contextmanager
@@ -53,7 +74,12 @@ def editing(study_id: int) -> Iterator[Study]:
     with locked(study_id) as study:
         if not study.is_draft:
             raise UserError(
-                f"{study} has been launched, so its design is frozen; use a new slug to change it"
+                Message(
+                    f"{study} has been launched, so its design is frozen; "
+                    "use a new slug to change it",
+                    "the study has been launched, so its design is frozen; to change it, make a "
+                    "copy on the Settings tab",
+                )
             )
         yield study
 
@@ -70,7 +96,9 @@ def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
         "design_data": file.model_dump(mode="json", include=set(Design.model_fields)),
         "participants": file.participants,
         "max_completions": file.max_completions or default_cap(file.participants),
+        "has_own_cap": file.max_completions is not None,
     }
+    _refuse_retired(file.slug)
     found, is_new = Study.objects.get_or_create(slug=file.slug, defaults=fields)
     if must_be_new and not is_new:
         raise UserError(f"there is already a study {quote(file.slug)}; try again")
@@ -78,16 +106,19 @@ def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
         earlier_count = study.design.candidates_per_system
         Study.objects.filter(id=study.id).update(**fields)
         study.refresh_from_db()
-        items = _save_items(study, draft.items)
+        items = _save_items(study, draft.items, draft.respelled)
         _save_systems(study, draft, items, earlier_count)
     return study
 
 
-def _save_items(study: Study, rows: list[ItemRow]) -> dict[str, Item]:
+def _save_items(study: Study, rows: list[ItemRow], respelled: dict[str, str]) -> dict[str, Item]:
     old = {ItemRow(item.text, item.target, item.source): item for item in study.items.all()}
+    dropped = {respelled.get(item.text, item.text): item.dropped for item in old.values()}
     items, moved = {}, []
     for position, row in enumerate(rows):
-        item = old.pop(row, None) or Item(study=study, position=position, **vars(row))
+        item = old.pop(row, None) or Item(
+            study=study, position=position, dropped=dropped.get(row.text, ""), **vars(row)
+        )
         if item.position != position:
             item.position = position
             moved.append(item)
@@ -149,18 +180,20 @@ def is_outdated(system: System) -> bool:
     return MADE_WITH in system.provenance
 
 
-def drop_items(study: Study, dropped: set[int], restored: set[int]) -> None:
+def drop_items(study: Study, dropped: set[int], restored: set[int]) -> int:
+    """Gives how many of those items the study still has."""
     with editing(study.id):
-        study.items.filter(id__in=dropped).update(dropped=BY_HAND)
-        study.items.filter(id__in=restored).update(dropped="")
+        found = study.items.filter(id__in=dropped).update(dropped=BY_HAND)
+        return found + study.items.filter(id__in=restored).update(dropped="")
 
 
 def redraft(original: Study, slug: str, bar: bool = False) -> Study:
     """A copy for a researcher to use. With `bar`, it turns away the original's participants."""
     data = original.design_data
+    barred = [*data["bar"], original.slug] if bar else data["bar"]
     try:
         check_slug(slug)
-        design = Design.model_validate(data | {"bar": data["bar"] + [original.slug] * bar})
+        design = Design.model_validate(data | {"bar": barred})
     except ValidationError as error:
         raise UserError(explain(error)) from None
     except ValueError as error:
@@ -173,7 +206,8 @@ def copy_study(original: Study, slug: str, **changes: object) -> Study:
     with locked(original.id) as original:
         if Study.objects.filter(slug=slug).exists():
             raise UserError(f"there is already a study {quote(slug)}")
-        kept = ("design_data", "participants", "max_completions")
+        _refuse_retired(slug)
+        kept = ("design_data", "participants", "max_completions", "has_own_cap")
         fields = {name: getattr(original, name) for name in kept} | changes
         study = Study.objects.create(slug=slug, **fields)
         items = _duplicate(list(original.items.all()), study_id=study.id, coverage=0)

@@ -55,6 +55,8 @@ class Draft:
     items: list[ItemRow]
     candidates: list[CandidateRow]
     notes: list[str] = field(default_factory=list, compare=False)  # From reading its tables.
+    # By an item's earlier text, the one that corrects it.
+    respelled: dict[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def system_names(self) -> list[str]:

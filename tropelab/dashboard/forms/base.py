@@ -1,15 +1,18 @@
 """A form for part of a study file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
 from django import forms
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from pydantic import ValidationError
 
-from tropelab.dashboard.access import sentence
-from tropelab.errors import problems
-from tropelab.survey.studyfile import StudyFile
+from tropelab.dashboard.forms.merging import Basis, BasisField, Parts, basis_of, parts_of
+from tropelab.dashboard.telling import sentence
+from tropelab.errors import Message, UserError, problems
+from tropelab.survey.studyfile import Draft, StudyFile, inconsistency
 from tropelab.tables.source import Source
 
 TABLES = forms.FileInput(attrs={"accept": ".csv,.tsv,.txt,.xlsx,.json,.jsonl,.zip,.gz"})
@@ -48,12 +51,24 @@ class Form(forms.Form):
         """Beside the field, if the form has one of that name."""
         self.add_error(name if name in self.fields else None, sentence(problem))
 
+    def given(self) -> dict[str, Any]:
+        """For a form whose errors have no field to stand beside."""
+        if self.is_valid():
+            return self.cleaned_data
+        raise UserError(
+            " ".join(f"{field.label}: {field.errors[0]}" for field in self if field.errors)
+        )
+
 
 class PartForm(Form):
     """Its fields are named for the file's keys, with __ between a table and its key."""
 
-    def __init__(self, file: dict[str, Any], data: Any = None, files: Any = None) -> None:
-        self.file = file
+    based_on = BasisField()
+
+    def __init__(self, earlier: Draft, user: User, data: Any = None, files: Any = None) -> None:
+        self.earlier, self.user = earlier, user
+        self.file = file = earlier.file.model_dump(mode="json")
+        self.notes: list[str] = []  # What was assumed or left out, to be told once it is saved.
         nested = {
             f"{table}__{key}": value
             for table, keys in file.items()
@@ -62,10 +77,35 @@ class PartForm(Form):
         }
         super().__init__(data, files, initial=file | nested)
 
+    def inputs(self) -> Iterator[forms.BoundField]:
+        for field in self.visible_fields():
+            if not isinstance(field.field, forms.FileField):
+                yield field
+
+    def parts(self) -> Parts:
+        return parts_of(self.inputs())
+
+    def basis(self) -> Basis:
+        return basis_of(self.parts())
+
+    def label(self, part: str) -> str:
+        return str(self[part].label)
+
+    def overwritten(self, basis: Basis) -> list[str]:
+        """The parts that others have changed, and that this form would replace through a file."""
+        return []
+
+    def understood(self, name: str, meant: str) -> str:
+        """Notes that what was typed in a field is taken to mean something else."""
+        if (typed := self.cleaned_data[name]) != meant:
+            self.notes.append(f"{self.label(name)}: “{typed}” was read as “{meant}”.")
+        return meant
+
     def changed_file(self) -> dict[str, Any]:
         file = {key: dict(v) if isinstance(v, dict) else v for key, v in self.file.items()}
-        for name, value in self.cleaned_data.items():
-            table, _, key = name.rpartition("__")
+        for field in self.visible_fields():
+            value = self.cleaned_data[field.name]
+            table, _, key = field.name.rpartition("__")
             (file[table] if table else file)[key] = (
                 value.replace("\r\n", "\n") if isinstance(value, str) else value
             )
@@ -80,10 +120,21 @@ class PartForm(Form):
         return None
 
     def place(self, place: tuple, problem: str) -> None:
-        if not place and (key := problem.partition(": ")[0]) in self.fields:
-            place, problem = (key,), problem.partition(": ")[2]
+        if not place and (key := Message.of(problem).key):
+            place = (key,)
         names = (f"{place[0]}__{place[-1]}", place[0], f"{place[0]}__name") if place else ()
         self.complain(next((name for name in names if name in self.fields), ""), problem)
 
     def result(self) -> StudyFile | None:
         return self.checked(self.changed_file()) if self.is_valid() else None
+
+    def draft(self) -> Draft | None:
+        """The study as this form would leave it, unless the form has errors."""
+        if (file := self.result()) is None:
+            return None
+        return self.consistent(replace(self.earlier, file=file, notes=self.notes))
+
+    def consistent(self, draft: Draft) -> Draft | None:
+        if problem := inconsistency(draft):
+            self.place((), problem)
+        return None if self.errors else draft

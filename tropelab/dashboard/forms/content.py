@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 from django import forms
@@ -14,11 +15,15 @@ from tropelab.dashboard.forms.base import (
     text_area,
     uploaded,
 )
-from tropelab.errors import UserError
-from tropelab.modelruns.assets import remote_options
+from tropelab.dashboard.forms.merging import Basis, digest
+from tropelab.dashboard.forms.pasting import without_markers
+from tropelab.dashboard.forms.systems import MODELS, SETTINGS, chosen_systems, in_use, shown
+from tropelab.errors import UserError, counted, listing
+from tropelab.modelruns.assets import remote_name
 from tropelab.modelruns.interpreters.options import GPT2
 from tropelab.survey.design import Design
-from tropelab.survey.studyfile import Draft, inconsistency, shared_out
+from tropelab.survey.revising import carried_over, respellings
+from tropelab.survey.studyfile import Draft, shared_out
 from tropelab.tables import candidates as outputs
 from tropelab.tables import items as listed
 from tropelab.tables.candidates import CandidateRow
@@ -27,18 +32,13 @@ from tropelab.tables.source import Source
 from tropelab.tables.table import Table
 from tropelab.tables.text import fold
 
-MODELS = {
-    "l1": "l1: the pragmatic listener over word vectors",
-    "baseline": "baseline: the nearest adjectives",
-    "lm": "lm: a language model's own reading",
-    "typicality": "typicality: the pragmatic listener over a language model",
-    "joint": "joint: l1 with a language model's prior",
-}
-# A setting goes only to the models that read it, so that the others keep their candidates.
-READS = {"l1": ["vectors"], "baseline": ["vectors"], "lm": ["lm"], "typicality": ["lm"]}
+MOST_LISTED = 5000
+UPLOADS = ("item_file", "candidate_file")
 USUAL_ITEMS = Design.model_fields["items_per_participant"].default
 COLUMNS = dict.fromkeys([*outputs.COLUMNS, *listed.COLUMNS])
-ASSET_HELP = "A Hugging Face model such as openai-community/gpt2, or a name in the asset folder."
+ASSET_HELP = (
+    "A Hugging Face model such as gpt2 or distilbert/distilgpt2, or a name in the asset folder."
+)
 
 
 class ContentForm(PartForm):
@@ -73,7 +73,7 @@ class ContentForm(PartForm):
     candidates_per_system = forms.IntegerField(
         min_value=1,
         label="Candidates from each system",
-        help_text="Uploaded ones beyond this are not kept.",
+        help_text="Uploaded ones beyond this are not kept, and you are told how many.",
     )
     vectors = forms.CharField(
         label="Word vectors", required=False, help_text=f"{ASSET_HELP} “glove” is the 2019 paper's."
@@ -85,59 +85,88 @@ class ContentForm(PartForm):
     )
     encoding = encoding_field()
 
-    def __init__(self, file: dict[str, Any], earlier: Draft | None, data: Any, files: Any) -> None:
-        super().__init__(file, data, files)
-        self.items = earlier.items if earlier else []
-        self.candidates = earlier.candidates if earlier else []
-        self.notes: list[str] = []
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        items, systems = self.earlier.items, self.file["systems"]
         self.fields |= {f"columns__{name}": heading_field(name) for name in COLUMNS}
-        own = {name: name for name in file["systems"]}
-        self.offer("models", own | MODELS)
-        self.initial = {**self.initial, "models": list(own) if earlier else ["l1", "baseline"]}
-        for name, default in (("vectors", GPT2), ("lm", GPT2), ("lexicon", "the default")):
-            self.fields[name].widget.attrs["placeholder"] = "as before" if own else default
-        if (
-            all(item == ItemRow(" ".join(item.text.split())) for item in self.items)
-            and len(self.items) < 5000
-        ):
-            self.initial["pasted"] = "\n".join(item.text for item in self.items)
+        self.offer("models", {name: name for name in systems} | MODELS)
+        self.initial = {**self.initial, "models": list(systems) if items else ["l1", "baseline"]}
+        for key, default in zip(SETTINGS, (GPT2, GPT2, "the default"), strict=True):
+            names = ", ".join(map(shown, in_use(systems.values(), key))) or default
+            self.fields[key].help_text += f" Empty: {names}."
+        is_plain = all(item == ItemRow(" ".join(item.text.split())) for item in items)
+        if is_plain and len(items) < MOST_LISTED:
+            self.initial["pasted"] = "\n".join(item.text for item in items)
         else:
-            self.fields[
-                "pasted"
-            ].help_text = f"Leave this empty to keep the {len(self.items):,} items."
-        if not self.candidates:
+            self.fields["pasted"].help_text = (
+                f"Leave this empty to keep the {counted(len(items), 'item')}. "
+                "A list here replaces them."
+            )
+        if not self.earlier.candidates:
             del self.fields["keep"]
+
+    def basis(self) -> Basis:
+        return super().basis() | self._stored()
+
+    def _stored(self) -> Basis:
+        """What the fields stand for that do not show it."""
+        stored = {key: in_use(self.file["systems"].values(), key) for key in SETTINGS}
+        tables = {
+            "item_file": self.earlier.items,
+            "candidate_file": sorted(self.earlier.candidates),
+        }
+        return {f"stored {name}": digest(value) for name, value in (stored | tables).items()}
+
+    def label(self, part: str) -> str:
+        name = part.removeprefix("stored ")
+        return super().label("pasted" if name == "item_file" else name)
+
+    def overwritten(self, basis: Basis) -> list[str]:
+        replaces = {name: bool(self[name].value()) for name in (*SETTINGS, *UPLOADS)}
+        if "pasted" not in self.initial and self["pasted"].value():
+            replaces["item_file"] = True
+        if "keep" in self.fields and not self["keep"].value():
+            replaces["candidate_file"] = True
+        changed = [part for part, now in self._stored().items() if basis.get(part, now) != now]
+        return [part for part in changed if replaces[part.removeprefix("stored ")]]
 
     def draft(self) -> Draft | None:
         if not self.is_valid():
             return None
         given = dict(self.cleaned_data)
-        items, candidates = self._tables(given)
-        assets = {key: given[key] for key in ("vectors", "lm", "lexicon") if given[key]}
-        for key, name in assets.items():
-            self._trying(key, remote_options, {"model": "l1", key: name})
+        items, uploads = self._tables(given)
+        typed = {
+            key: self._trying(key, remote_name, key, given[key]) for key in SETTINGS if given[key]
+        }
         if self.errors:
             return None
-        systems = {}
-        for name in given["models"]:
-            options = self.file["systems"].get(name) or remote_options({"model": name})
-            used = ("lexicon", *READS.get(options["model"], assets))
-            systems[name] = options | {key: assets[key] for key in assets if key in used}
+        typed = {key: self.understood(key, name) for key, name in typed.items()}
+        systems = chosen_systems(given["models"], self.file["systems"], typed)
+        respelled = respellings(self.earlier.items, items)
+        candidates = self._kept(given, respelled, items, uploads) + uploads
         if not (systems or candidates):
             self.complain("models", "choose a model, or upload candidates")
             return None
         changes = {key: given[key] for key in ("title", "candidates_per_system")}
-        if self.file["reference"] not in {*systems, *(row.system for row in candidates)}:
-            changes["reference"] = None
-        each = self.file["items_per_participant"]
-        if each == len(self.items):  # It was all that there were, so it may grow with them.
-            each = max(each, USUAL_ITEMS)
-        changes["items_per_participant"] = min(each, len(items))
-        if not (file := self.checked(self.file | changes | {"systems": systems})):
+        changes |= self._following(len(items), {*systems, *(row.system for row in candidates)})
+        file = self.checked(self.file | changes | {"systems": systems})
+        if file is None:
             return None
-        if problem := inconsistency(draft := Draft(file, items, candidates, self.notes)):
-            self.complain("", problem)
-        return None if self.errors else draft
+        return self.consistent(Draft(file, items, candidates, self.notes, respelled))
+
+    def _following(self, count: int, systems: set[str]) -> dict[str, Any]:
+        """The settings on other tabs that have to change with the items and systems."""
+        reference, before = self.file["reference"], self.file["items_per_participant"]
+        if reference and fold(reference) not in map(fold, systems):
+            self.notes.append(
+                f"The reference system, {reference}, is gone; choose one under Rules."
+            )
+            reference = None
+        # If it was all that there were, it may grow with them.
+        wanted = max(before, USUAL_ITEMS) if before == len(self.earlier.items) else before
+        if (each := min(wanted, count)) != before and self.earlier.items:
+            self.notes.append(f"Each participant now rates {counted(each, 'item')}, not {before}.")
+        return {"reference": reference, "items_per_participant": each}
 
     def _trying(self, name: str, read: Callable, *arguments: Any) -> Any:
         try:
@@ -148,8 +177,7 @@ class ContentForm(PartForm):
 
     def _tables(self, given: dict[str, Any]) -> tuple[list[ItemRow], list[CandidateRow]]:
         item_file, candidate_file = (
-            given[name] and uploaded(given[name], given["encoding"])
-            for name in ("item_file", "candidate_file")
+            given[name] and uploaded(given[name], given["encoding"]) for name in UPLOADS
         )
         columns = {name: heading for name in COLUMNS if (heading := given[f"columns__{name}"])}
         headings = self._trying("", shared_out, columns, item_file, candidate_file)
@@ -160,13 +188,22 @@ class ContentForm(PartForm):
         )
         if self.errors:
             return [], []
+        pasted = given["pasted"].replace("\r\n", "\n")
+        is_edited = pasted and pasted != self.initial.get("pasted")
         if item_file:
             items = self._trying("item_file", self._read_items, item_file, headings[0])
+            if is_edited:
+                self.notes.append(f"The items are those of {item_file.name}, not those in the box.")
+        elif is_edited:
+            items = self._trying("pasted", self._pasted_items, pasted)
+        elif upload:
+            items = self._trying("candidate_file", self._with_items_of, upload)
         else:
-            items = self._trying("pasted", self._other_items, given["pasted"], upload)
-        return items, items and self._trying(
-            "candidate_file", self._candidates, given, upload, items
-        )
+            items = self._trying("pasted", self._earlier_items, pasted)
+        if not (items and upload):
+            return items, []
+        most = given["candidates_per_system"]
+        return items, self._trying("candidate_file", self._read_candidates, upload, items, most)
 
     def _read_items(self, source: Source, headings: dict[str, str]) -> list[ItemRow]:
         table = listed.item_table(source, headings)
@@ -174,27 +211,57 @@ class ContentForm(PartForm):
         self.notes += table.named_notes()
         return listed.items_of(table)
 
-    def _other_items(self, pasted: str, upload: Table | None) -> list[ItemRow]:
-        if pasted and pasted.replace("\r\n", "\n") != self.initial.get("pasted"):
-            return self._read_items(Source("The list", pasted.encode()), {})
-        if upload and not self.items:
-            return outputs.items_in(upload)
-        if not self.items:
-            raise UserError("paste some items, or upload a file")
-        return self.items
-
-    def _candidates(
-        self, given: dict[str, Any], upload: Table | None, items: list[ItemRow]
-    ) -> list[CandidateRow]:
-        most = given["candidates_per_system"]
-        new, notes = outputs.best_candidates(upload, items, most) if upload else ([], [])
+    def _pasted_items(self, pasted: str) -> list[ItemRow]:
+        text, notes = without_markers(pasted, {item.text for item in self.earlier.items})
         self.notes += notes
-        texts = {fold(item.text): item.text for item in items}
-        replaced = {fold(row.system) for row in new}
-        kept, counts = [], Counter[tuple[str, str]]()
-        for row in self.candidates if given.get("keep") else ():
-            counts[row.item, row.system] += 1
-            is_wanted = fold(row.item) in texts and counts[row.item, row.system] <= most
-            if is_wanted and fold(row.system) not in replaced:
-                kept.append(row._replace(item=texts[fold(row.item)]))
-        return kept + new
+        return self._read_items(Source("The list", text.encode()), {})
+
+    def _with_items_of(self, upload: Table) -> list[ItemRow]:
+        """The study's items, and after them those that only the upload has."""
+        earlier = self.earlier.items
+        known, theirs = {fold(item.text) for item in earlier}, outputs.items_in(upload)
+        added = [item for item in theirs if fold(item.text) not in known]
+        if earlier and added:
+            texts = listing((item.text for item in added), 5)
+            self.notes.append(f"{upload.name} adds {counted(len(added), 'item')}: {texts}.")
+        if self.initial.get("pasted") and not self.cleaned_data["pasted"]:
+            kept = counted(len(earlier), "earlier item")
+            self.notes.append(f"The box was empty, so the study keeps its {kept}.")
+        return earlier + added
+
+    def _earlier_items(self, pasted: str) -> list[ItemRow]:
+        if not self.earlier.items or (self.initial.get("pasted") and not pasted):
+            raise UserError("paste some items, or upload a file; a study cannot be without any")
+        return self.earlier.items
+
+    def _read_candidates(
+        self, upload: Table, items: list[ItemRow], most: int
+    ) -> list[CandidateRow]:
+        rows, notes = outputs.best_candidates(upload, items, most)
+        self.notes += notes
+        cells = zip(upload.names("item"), upload.names("system"), strict=True)
+        counts = Counter(compress(cells, upload.columns["candidate"]))
+        if (largest := max(counts.values(), default=0)) > most:
+            self.notes.append(
+                f"To keep them all, set “{self.label('candidates_per_system')}” on the Items tab "
+                f"to {largest}, and upload {upload.name} again."
+            )
+        return rows
+
+    def _kept(
+        self,
+        given: dict[str, Any],
+        respelled: dict[str, str],
+        items: list[ItemRow],
+        uploads: list[CandidateRow],
+    ) -> list[CandidateRow]:
+        earlier = self.earlier.candidates
+        if earlier and not given["keep"]:
+            names = listing(dict.fromkeys(row.system for row in earlier))
+            self.notes.append(f"Removed the earlier uploads of {names}.")
+            return []
+        kept, notes = carried_over(
+            earlier, respelled, items, uploads, given["candidates_per_system"]
+        )
+        self.notes += notes
+        return kept

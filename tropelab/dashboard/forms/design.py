@@ -3,13 +3,23 @@
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
+from django.conf.locale import LANG_INFO
 
+from tropelab.dashboard.access import studies_of
 from tropelab.dashboard.forms.base import PartForm, text_area
+from tropelab.errors import Message
+from tropelab.survey.models import Study
 from tropelab.survey.recruiters import PLATFORMS
 from tropelab.survey.wording import Wording, translated
 
 MARKDOWN = "Markdown: **bold**, *italic*, lists and links."
+LANGUAGE_CODES = {
+    str(info[name]).casefold(): code
+    for code, info in LANG_INFO.items()
+    for name in ("name", "name_local")
+    if name in info
+} | {"chinese": "zh"}
+CURRENCY_SIGNS = {"£": "GBP", "€": "EUR"}  # $ stands for too many.
 
 
 class WordingForm(PartForm):
@@ -27,7 +37,8 @@ class WordingForm(PartForm):
         3, label="Debriefing", required=False, help_text="Shown on the last page."
     )
     language = forms.CharField(
-        help_text="As a code. Buttons and messages come in en, de, es and fr."
+        help_text="Its name or code, such as German or de-CH. Buttons and messages come in "
+        "English, French, German and Spanish."
     )
 
     def __init__(self, *arguments: Any) -> None:
@@ -37,6 +48,10 @@ class WordingForm(PartForm):
             label = key.replace("_", " ").capitalize()
             self.fields.setdefault(f"wording__{key}", forms.CharField(label=label))
 
+    def clean_language(self) -> str:
+        typed = self.cleaned_data["language"]
+        return self.understood("language", LANGUAGE_CODES.get(typed.casefold(), typed))
+
     def changed_file(self) -> dict[str, Any]:
         """Texts that were the old language's defaults become the new one's."""
         file = super().changed_file()
@@ -45,6 +60,16 @@ class WordingForm(PartForm):
             key: text for key, text in file["wording"].items() if text != old[key].strip()
         }
         return file
+
+
+class SizeForm(PartForm):
+    participants = forms.IntegerField(label="Usable participants wanted")
+
+    def place(self, place: tuple, problem: str) -> None:
+        if Message.of(problem).key == "max_completions":
+            problem = "that is above the “Cap on completions”; raise it on the Recruiting tab"
+            place = ("participants",)
+        super().place(place, problem)
 
 
 class RecruitingForm(PartForm):
@@ -63,6 +88,9 @@ class RecruitingForm(PartForm):
         required=False,
         help_text="What you pay each person. It is used for the cost and the hourly pay.",
     )
+    currency = forms.CharField(
+        required=False, empty_value=None, help_text="Three letters, such as GBP, USD or EUR."
+    )
     hold_minutes = forms.IntegerField(
         label="Minutes for which a place is held",
         required=False,
@@ -76,7 +104,10 @@ class RecruitingForm(PartForm):
         ],
     )
     recruiter__completion_code = forms.CharField(
-        label="Completion code", required=False, help_text="As the recruiter shows it to you."
+        label="Completion code",
+        required=False,
+        help_text="As the recruiter shows it to you. "
+        "From Prolific, the whole completion URL will do.",
     )
     recruiter__no_consent_code = forms.CharField(label="Code for declining consent", required=False)
     recruiter__redirect_url = forms.CharField(label="Redirect URL", required=False)
@@ -89,9 +120,10 @@ class RecruitingForm(PartForm):
         label="Turn away the participants of", required=False, widget=forms.CheckboxSelectMultiple
     )
 
-    def __init__(self, file: dict[str, Any], others: QuerySet, data: Any) -> None:
-        super().__init__(file, data)
-        slugs = sorted({*others.values_list("slug", flat=True), *file["bar"]})
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        others = studies_of(self.user).exclude(status=Study.Status.DRAFT)
+        slugs = sorted({*others.values_list("slug", flat=True), *self.file["bar"]})
         self.offer("bar", {slug: slug for slug in slugs})
         if not slugs:
             del self.fields["bar"]
@@ -100,6 +132,10 @@ class RecruitingForm(PartForm):
             if key not in (name, "name"):
                 users = (n for n, platform in PLATFORMS.items() if key in platform.model_fields)
                 field.widget.attrs["data-recruiters"] = " ".join(users)
+
+    def clean_currency(self) -> str | None:
+        typed = self.cleaned_data["currency"]
+        return self.understood("currency", CURRENCY_SIGNS.get(typed, typed))
 
     def changed_file(self) -> dict[str, Any]:
         file = super().changed_file()

@@ -1,10 +1,12 @@
 """A study's checks, practice, questions and rules of exclusion."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 from django.forms import all_valid
+from django.utils.text import slugify
 
 from tropelab.dashboard.forms.base import Form, PartForm, text_area
 from tropelab.errors import quote
@@ -62,6 +64,13 @@ class QuestionForm(Form):
     )
     required = forms.BooleanField(label="It must be answered", required=False, initial=True)
 
+    def clean_name(self) -> str:
+        """One that is already a column's name stays as it is."""
+        typed = self.cleaned_data["name"]
+        if re.fullmatch(r"[a-z0-9_]+", typed):
+            return typed
+        return slugify(typed).replace("-", "_") or typed
+
 
 LISTS: dict[str, tuple[type[Form], str]] = {
     "checks": (
@@ -94,20 +103,30 @@ class RulesForm(PartForm):
         label="Drop items for which two systems propose the same candidate", required=False
     )
 
-    def __init__(self, file: dict[str, Any], systems: list[str], data: Any) -> None:
-        super().__init__(file, data)
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        systems = self.earlier.system_names
         self.offer(
             "reference", {"": "“baseline”, or else the first by name"} | {s: s for s in systems}
         )
         self.lists = {
             key: forms.formset_factory(kind, can_delete=True, can_delete_extra=False)(
-                data, prefix=key, initial=file[key]
+                self.data if self.is_bound else None, prefix=key, initial=self.file[key]
             )
             for key, (kind, _) in LISTS.items()
         }
         self.sections = [
             (key.capitalize(), LISTS[key][1], each) for key, each in self.lists.items()
         ]
+
+    def inputs(self) -> Iterator[forms.BoundField]:
+        yield from super().inputs()
+        for entries in self.lists.values():
+            for form in (entries.management_form, *entries):
+                yield from form
+
+    def label(self, part: str) -> str:
+        return part.capitalize() if part in self.lists else super().label(part)
 
     def result(self) -> StudyFile | None:
         if not (self.is_valid() & all_valid(list(self.lists.values()))):
@@ -116,6 +135,9 @@ class RulesForm(PartForm):
         for key in self.lists:
             given = (form.cleaned_data.items() for form in self._kept(key))
             file[key] = [{name: value for name, value in row if name != "DELETE"} for row in given]
+        for form in self._kept("questions"):
+            if (name := form.cleaned_data["name"]) != (typed := form["name"].value().strip()):
+                self.notes.append(f"The column “{typed}” will be named “{name}” in the export.")
         return self.checked(file | {"reference": file["reference"] or None})
 
     def _kept(self, key: str) -> list[Form]:

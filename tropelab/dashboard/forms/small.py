@@ -12,7 +12,7 @@ from tropelab.dashboard.forms.base import (
     text_area,
     uploaded,
 )
-from tropelab.dashboard.forms.content import MODELS
+from tropelab.dashboard.forms.systems import MODELS
 from tropelab.errors import UserError
 from tropelab.modelruns.interpreters.metaphor import Metaphor, Unreadable
 from tropelab.tables.ratings import OPTIONAL, REQUIRED, Layout, choose_reference, read_ratings

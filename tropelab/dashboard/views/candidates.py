@@ -2,11 +2,16 @@
 
 from collections import Counter, defaultdict
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from tropelab.dashboard.access import Request, study_action, study_page
+from tropelab.dashboard.access import Request, study_page
+from tropelab.dashboard.actions import study_action
+from tropelab.dashboard.forms.buttons import DropForm
+from tropelab.dashboard.forms.systems import runs_on
+from tropelab.errors import counted
 from tropelab.jobs.dispatch import send, workers_on
 from tropelab.modelruns.models import Chunk
 from tropelab.modelruns.runs import (
@@ -55,7 +60,8 @@ def show(request: Request, study: Study) -> HttpResponse:
         "earlier": awaiting_replacement(study),
         "remarks": remarks(study),
         "has_worker": workers_on(Chunk.QUEUE),
-        "systems": systems,
+        "systems": [(system, runs_on(system.options)) for system in systems],
+        "failed": study.items.filter(failures__isnull=False).distinct().count(),
         "page": page,
         "rows": rows,
     }
@@ -74,11 +80,15 @@ def cancel(request: Request, study: Study) -> str:
     return "Cancelled. What was stored stays, and generating again resumes."
 
 
-@study_action("candidates")
-def drop(request: Request, study: Study) -> str:
-    shown, dropped = (
-        {int(id) for id in request.POST.getlist(name) if id.isdecimal() and len(id) < 18}
-        for name in ("shown", "drop")
+@study_action("candidates", DropForm)
+def drop(request: Request, study: Study, drop: set[int], was_dropped: set[int]) -> str:
+    found = drop_items(study, drop - was_dropped, restored=was_dropped - drop)
+    if missing := len(drop ^ was_dropped) - found:
+        messages.warning(
+            request,
+            f"Not saved for {counted(missing, 'item')} that someone has since corrected or "
+            "removed. Look at the Candidates tab again.",
+        )
+    return (
+        f"Saved. The study has {counted(study.items.exclude(dropped='').count(), 'dropped item')}."
     )
-    drop_items(study, dropped, restored=shown - dropped)
-    return f"Saved. Dropped from these items: {len(dropped)}."

@@ -1,38 +1,45 @@
-"""Creating a draft, and the four pages that edit it."""
+"""Creating a draft, and the pages that edit it."""
 
-from collections.abc import Callable
+import json
 from dataclasses import replace
-from typing import Any
 
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import Truncator
 
-from tropelab.dashboard.access import Request, View, studies_of, study_page
+from tropelab.dashboard.access import Request, study_page
+from tropelab.dashboard.actions import onward
 from tropelab.dashboard.forms.base import PartForm
 from tropelab.dashboard.forms.content import ContentForm
-from tropelab.dashboard.forms.design import RecruitingForm, WordingForm
-from tropelab.dashboard.forms.rules import RulesForm
-from tropelab.errors import UserError
+from tropelab.dashboard.forms.design import SizeForm
+from tropelab.dashboard.forms.merging import merge
+from tropelab.dashboard.tabs import TABS
+from tropelab.dashboard.telling import warn
+from tropelab.errors import UserError, listing
 from tropelab.jobs.dispatch import send
 from tropelab.modelruns.runs import start_runs
 from tropelab.survey.models import Study
 from tropelab.survey.packing import draft_of
 from tropelab.survey.studies import editing, free_slug, save_draft
-from tropelab.survey.studyfile import Draft, StudyFile, inconsistency
+from tropelab.survey.studyfile import Draft, StudyFile
 from tropelab.survey.wording import STARTING_CONSENT
+
+FORMS = {tab: kind for tab, (_, kind) in TABS.items()} | {"size": SizeForm}
+AFTER_SAVING = {"content": "candidates", "size": "plan"}
+START = {
+    "slug": "new",
+    "title": "What do these phrases mean?",
+    "consent": STARTING_CONSENT,
+    "items": "-",
+    "wording": {"comment": "Is there anything that you want to tell us?"},
+}
 
 
 def create(request: Request) -> HttpResponse:
-    start = {"slug": "new", "title": "What do these phrases mean?", "consent": STARTING_CONSENT}
-    start_file = StudyFile.model_validate(
-        start
-        | {"items": "-", "wording": {"comment": "Is there anything that you want to tell us?"}}
-    )
-    form = ContentForm(
-        start_file.model_dump(mode="json"), None, request.POST or None, request.FILES or None
-    )
+    empty = Draft(StudyFile.model_validate(START), [], [])
+    form = ContentForm(empty, request.user, request.POST or None, request.FILES or None)
     if draft := form.draft():
         file = draft.file.model_copy(update={"slug": free_slug(draft.file.title)})
         try:
@@ -43,72 +50,62 @@ def create(request: Request) -> HttpResponse:
         except UserError as error:
             form.complain("", error)
         else:
-            _tell(request, draft)
+            warn(request, draft.notes)
             return redirect("candidates", study.slug)
     return render(request, "dashboard/create.html", {"form": form})
 
 
-def _tell(request: Request, draft: Draft) -> None:
-    for note in draft.notes:
-        messages.warning(request, note)
+@study_page
+def edit(request: Request, study: Study, tab: str) -> HttpResponse:
+    if not study.is_draft and request.method != "POST":
+        messages.info(request, "The study has been launched, so its design is frozen.")
+        return redirect("plan", study.slug)
+    form = stored = FORMS[tab](draft_of(study), request.user)
+    if request.method == "POST":
+        form = _merged(request, stored)
+        try:
+            if _save(study, form):
+                messages.success(request, "Saved.")
+                warn(request, form.notes)
+                return redirect(onward(request, AFTER_SAVING.get(tab, tab)), study.slug)
+        except UserError as error:
+            form.complain("", error)
+    else:
+        form.initial = {**form.initial, "based_on": stored.basis()}
+    return render(request, "dashboard/edit.html", {"study": study, "form": form})
 
 
-def _editor(name: str) -> Callable[[Callable[..., PartForm]], View]:
-    """Turns a function that makes a form into the page that shows and saves it."""
+def _merged(request: Request, stored: PartForm) -> PartForm:
+    """The posted form, with others' changes taken in, and an error where they collide with it.
 
-    def decorate(make_form: Callable[..., PartForm]) -> View:
-        @study_page
-        def view(request: Request, study: Study) -> HttpResponse:
-            if not study.is_draft:
-                messages.info(request, "The study has been launched, so its design is frozen.")
-                return redirect("plan", study.slug)
-            draft = draft_of(study)
-            form = make_form(request, draft, draft.file.model_dump(mode="json"))
-            try:
-                if changed := _changed(form, draft):
-                    with editing(study.id) as current:
-                        if draft_of(current) != draft:
-                            raise UserError("someone changed the study just now; save again")
-                        save_draft(changed)
-                    messages.success(request, "Saved.")
-                    _tell(request, changed)
-                    return redirect("candidates" if name == "content" else name, study.slug)
-            except UserError as error:
-                form.complain("", error)
-            context = {"study": study, "form": form, "refused": request.method == "POST"}
-            return render(request, "dashboard/edit.html", context)
-
-        return view
-
-    return decorate
+    It is based on what is stored now, so that sending it again is a decision to replace that.
+    """
+    kind, now, parts = type(stored), stored.basis(), stored.parts()
+    posted = kind(stored.earlier, request.user, request.POST, request.FILES)
+    posted.is_valid()
+    basis = posted.cleaned_data.get("based_on") or now
+    merged = merge(basis, posted.parts(), parts)
+    merged.data["based_on"] = json.dumps(now)
+    form = kind(stored.earlier, request.user, merged.data, request.FILES)
+    if taken := [form.label(part) for part in merged.taken if part in basis]:
+        form.notes.append(f"Changes made since you opened the page were kept: {listing(taken)}.")
+    for part in (*merged.collisions, *form.overwritten(basis)):
+        told = f"“{form.label(part)}” was changed after you opened this page"
+        if part in form.fields:
+            reads = Truncator(", ".join(parts[part][part])).chars(2000)
+            told += f", to: {reads}" if reads else ", and is now empty"
+        else:
+            told += ", as you can see by opening it in a new tab"
+        form.complain(part, f"{told.rstrip('.')}. Save again to replace that with yours")
+    return form
 
 
-def _changed(form: PartForm, draft: Draft) -> Draft | None:
-    if isinstance(form, ContentForm):
-        return form.draft()
-    if not (file := form.result()):
-        return None
-    if problem := inconsistency(changed := replace(draft, file=file)):
-        form.place((), problem)
-    return None if problem else changed
-
-
-@_editor("content")
-def content(request: Request, draft: Draft, file: dict[str, Any]) -> PartForm:
-    return ContentForm(file, draft, request.POST or None, request.FILES or None)
-
-
-@_editor("wording")
-def wording(request: Request, draft: Draft, file: dict[str, Any]) -> PartForm:
-    return WordingForm(file, request.POST or None)
-
-
-@_editor("rules")
-def rules(request: Request, draft: Draft, file: dict[str, Any]) -> PartForm:
-    return RulesForm(file, draft.system_names, request.POST or None)
-
-
-@_editor("recruiting")
-def recruiting(request: Request, draft: Draft, file: dict[str, Any]) -> PartForm:
-    others = studies_of(request.user).exclude(status=Study.Status.DRAFT)
-    return RecruitingForm(file, others, request.POST or None)
+def _save(study: Study, form: PartForm) -> bool:
+    changed = form.draft()
+    with editing(study.id) as current:
+        if changed is None:
+            return False
+        if draft_of(current) != form.earlier:
+            raise UserError("someone changed the study just now; save again")
+        save_draft(changed)
+    return True

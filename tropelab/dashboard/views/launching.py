@@ -1,40 +1,61 @@
 """The plan, the checklist and the launch."""
 
+import json
 from typing import Any
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
-from tropelab.dashboard.access import Request, sentence, study_action, study_page
+from tropelab.dashboard.access import Request, study_page
+from tropelab.dashboard.actions import study_action
+from tropelab.dashboard.forms.buttons import LaunchForm
+from tropelab.dashboard.forms.design import SizeForm
+from tropelab.dashboard.forms.merging import Basis
 from tropelab.dashboard.forms.small import DifferenceForm
+from tropelab.dashboard.forms.systems import runs_on
+from tropelab.dashboard.tabs import Tabs
+from tropelab.dashboard.telling import sentence
 from tropelab.dashboard.views.results import document
-from tropelab.errors import UserError
-from tropelab.survey.launch import launch, review_study
+from tropelab.errors import UserError, listing
+from tropelab.survey.launch import Review, launch, review_study
 from tropelab.survey.models import Study
 from tropelab.survey.preview import preview_path, printed
+from tropelab.survey.studies import editing
 
 
 @study_page
 def show(request: Request, study: Study) -> HttpResponse:
     review, form = review_study(study), DifferenceForm(request.GET or None)
-    warnings = list(map(sentence, review.warnings))
-    if not settings.PUBLIC_URL:
-        warnings.append("The link will work on this machine only, until TROPELAB_URL is set.")
     context = {
         "study": study,
         "design": study.design,
         "review": review,
-        "obstacles": list(map(sentence, review.obstacles)),
-        "warnings": warnings,
+        "systems": [f"{system} ({runs_on(system.options)})" for system in study.systems.all()],
         "preview": preview_path(study),
         "form": form,
     }
+    if study.is_draft:
+        context |= _checklist(request, study, review)
     try:
         context |= _power(study, form.cleaned_data["difference"] if form.is_valid() else None)
     except UserError as error:
         context["no_plan"] = sentence(error)
     return render(request, "dashboard/plan.html", context)
+
+
+def _checklist(request: Request, study: Study, review: Review) -> dict[str, Any]:
+    tabs, warnings = Tabs(study, request.user), list(review.warnings)
+    if not settings.PUBLIC_URL:
+        warnings.append("The link will work on this machine only, until TROPELAB_URL is set.")
+    size = SizeForm(tabs.forms["content"].earlier, request.user)
+    return {
+        "obstacles": [(sentence(each), tabs.place_of(each)) for each in review.obstacles],
+        "warnings": [(sentence(each), tabs.place_of(each)) for each in warnings],
+        "launch_basis": json.dumps(tabs.basis()),
+        "size_basis": json.dumps(size.basis()),
+    }
 
 
 def _power(study: Study, difference: float | None) -> dict[str, Any]:
@@ -56,13 +77,27 @@ def _power(study: Study, difference: float | None) -> dict[str, Any]:
         )
         for cells, row in zip(rows, plan.rows, strict=True)
     ]
-    return {"plan": plan, "header": header, "grid": grid, "power": int(100 * plan.own.power)}
+    (own_row,) = (row for row in plan.rows if row.items == plan.own.items)
+    return {
+        "plan": plan,
+        "header": header,
+        "grid": grid,
+        "power": int(100 * plan.own.power),
+        "needed": own_row.participants_needed,
+    }
 
 
-@study_action("study")
-def launch_it(request: Request, study: Study) -> str:
-    launch(study)
-    return "The study is open, and its design is frozen."
+@study_action("plan", LaunchForm)
+def launch_it(request: Request, study: Study, based_on: Basis | None) -> HttpResponse:
+    with editing(study.id) as current:
+        if changed := Tabs(current, request.user).changed_since(based_on or {}):
+            raise UserError(
+                f"the study was not launched, because it was changed after you opened this page: "
+                f"{listing(changed)}. Look it over, and launch again"
+            )
+        launch(current)
+    messages.success(request, "The study is open, and its design is frozen.")
+    return redirect("monitor", study.slug)
 
 
 @study_page

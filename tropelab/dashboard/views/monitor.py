@@ -4,7 +4,10 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from tropelab.dashboard.access import Request, sentence, study_action, study_page
+from tropelab.dashboard.access import Request, study_page
+from tropelab.dashboard.actions import study_action
+from tropelab.dashboard.forms import buttons
+from tropelab.dashboard.telling import sentence
 from tropelab.dashboard.views.results import table_download
 from tropelab.errors import UserError
 from tropelab.survey import control, standing
@@ -16,7 +19,6 @@ from tropelab.survey.payments import payees, payment_rows
 PEOPLE_A_PAGE = 50
 PAYEES_A_PAGE = 1000  # As many as Prolific advises approving at once.
 MOST_ITEMS = 300
-STATUSES = (Study.Status.OPEN, Study.Status.PAUSED, Study.Status.CLOSED)
 
 
 @study_page
@@ -31,6 +33,7 @@ def show(request: Request, study: Study) -> HttpResponse:
     context = {
         "study": study,
         "recruiter": design.recruiter,
+        "currency": design.currency,
         "link": study_link(study, request.build_absolute_uri("/").rstrip("/")),
         "now": now,
         "excluded": sum(now.excluded.values()),
@@ -48,21 +51,25 @@ def show(request: Request, study: Study) -> HttpResponse:
     return render(request, "dashboard/monitor.html", context)
 
 
-@study_action("monitor")
-def change_status(request: Request, study: Study) -> str:
-    if (status := request.POST.get("status", "")) not in STATUSES:
-        raise UserError("a study is open, paused or closed")
+@study_action("monitor", buttons.StatusForm)
+def change_status(request: Request, study: Study, status: str, was: str) -> str:
+    if was and study.status not in (was, status):
+        raise UserError(
+            f"the study was made {study.status} after you opened the page, and stays so"
+        )
     control.set_status(study, status, request.user.username)
     return f"The study is {status}."
 
 
-@study_action("monitor")
-def enlarge_it(request: Request, study: Study) -> str:
-    wanted, cap = (request.POST.get(name, "").strip()[:10] for name in ("participants", "cap"))
-    if not (wanted.isdecimal() and (cap.isdecimal() or not cap)):
-        raise UserError("write whole numbers")
-    control.enlarge(study, int(wanted), int(cap or 0), request.user.username)
-    return f"The study now wants {wanted} usable participants."
+@study_action("monitor", buttons.EnlargeForm)
+def enlarge_it(request: Request, study: Study, participants: int, cap: int | None) -> str:
+    study = control.enlarge(study, participants, cap, request.user.username)
+    told = [f"The study now wants {study.participants:,} usable participants."]
+    if study.cap:
+        told.append(f"Its cap is {study.cap:,} completions.")
+    else:
+        told.append(f"Open the places on {study.design.recruiter.label} too.")
+    return " ".join([*told, *map(sentence, control.status_after_enlarging(study))])
 
 
 @study_page
@@ -85,15 +92,14 @@ def participant(request: Request, study: Study, number: int) -> HttpResponse:
         "visit": visit,
         "name": name,
         "pages": pages_of(visit),
-        "events": control.decisions_on(study, name),
+        "events": control.decisions_on(study, number),
     }
     return render(request, "dashboard/participant.html", context)
 
 
-@study_action("participant")
-def decide_on(request: Request, study: Study, number: int) -> str:
-    visit, exclude = get_object_or_404(study.visits, number=number), "exclude" in request.POST
-    reason = request.POST.get("reason", "").replace("\0", "")[:1000]
+@study_action("participant", buttons.DecisionForm)
+def decide_on(request: Request, study: Study, number: int, reason: str, exclude: bool) -> str:
+    visit = get_object_or_404(study.visits, number=number)
     control.decide(study, visit.number, exclude, reason, request.user.username)
     return "Excluded. They are still to be paid." if exclude else "Restored."
 
@@ -106,8 +112,8 @@ def payments(request: Request, study: Study) -> HttpResponse:
         from tropelab.survey.prolific import sync
 
         try:
-            token, id = (request.POST.get(name, "") for name in ("token", "prolific_study"))
-            context["synced"] = sync(study, token, id.strip())
+            given = buttons.SyncForm(request.POST).given()
+            context["synced"] = sync(study, given["token"], given["prolific_study"])
         except UserError as error:
             context["problem"] = sentence(error)
     page = Paginator(payees(study), PAYEES_A_PAGE).get_page(request.GET.get("page"))
@@ -124,8 +130,7 @@ def payment_list(request: Request, study: Study) -> HttpResponseBase:
     return table_download(payment_rows(study), f"{study}-payments.csv")
 
 
-@study_action("payments")
-def erase_one(request: Request, study: Study) -> str:
-    who = request.POST.get("who", "").replace("\0", "").strip()
+@study_action("payments", buttons.EraseForm)
+def erase_one(request: Request, study: Study, who: str) -> str:
     control.erase(study, control.find_visit(study, who).number, request.user.username)
     return "Erased, with the study's stored reports. Downloads and backups may still hold the data."

@@ -7,15 +7,18 @@ from dataclasses import asdict
 from itertools import chain
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_POST
 
 from tropelab.analysis.models import Report
-from tropelab.dashboard.access import Request, sentence, studies_of, study_action, study_page
+from tropelab.dashboard.access import Request, studies_of, study_page
+from tropelab.dashboard.actions import study_action
+from tropelab.dashboard.forms.buttons import AnalysisForm
 from tropelab.dashboard.forms.small import UploadForm
+from tropelab.dashboard.telling import sentence
 from tropelab.errors import UserError
 from tropelab.jobs.dispatch import send, workers_on
 from tropelab.survey import exports
@@ -28,7 +31,7 @@ TABLES = {
     "participants": exports.participant_rows,
     "candidates": exports.candidate_rows,
 }
-MOST_REPORTS = 20
+REPORTS_A_PAGE = 20
 
 
 def document(html: bytes) -> HttpResponse:
@@ -48,22 +51,24 @@ def table_download(rows: Iterable[Row], name: str) -> HttpResponseBase:
     return StreamingHttpResponse(chunks, "text/csv; charset=utf-8", headers=headers)
 
 
-def _listed(reports: QuerySet[Report]) -> dict[str, object]:
-    latest = list(reports.order_by("-id").defer("archive", "upload")[:MOST_REPORTS])
-    is_busy = any(report.is_open for report in latest)
-    return {"reports": latest, "is_busy": is_busy, "has_worker": workers_on(Report.QUEUE)}
+def _listed(request: Request, reports: QuerySet[Report]) -> dict[str, object]:
+    newest_first = reports.order_by("-id").defer("archive", "upload")
+    page = Paginator(newest_first, REPORTS_A_PAGE).get_page(request.GET.get("page"))
+    is_busy = any(report.is_open for report in page)
+    return {"page": page, "is_busy": is_busy, "has_worker": workers_on(Report.QUEUE)}
 
 
 @study_page
 def show(request: Request, study: Study) -> HttpResponse:
     context = {"study": study, "systems": study.systems.all(), "tables": TABLES}
-    return render(request, "dashboard/results.html", context | _listed(study.reports.all()))
+    return render(
+        request, "dashboard/results.html", context | _listed(request, study.reports.all())
+    )
 
 
-@study_action("results")
-def analyze(request: Request, study: Study) -> str:
-    reference = request.POST.get("reference", "").replace("\0", "")[:200]
-    send([study.reports.create(reference=reference, rehearsal="rehearse" in request.POST)])
+@study_action("results", AnalysisForm)
+def analyze(request: Request, study: Study, reference: str, rehearse: bool) -> str:
+    send([study.reports.create(reference=reference, rehearsal=rehearse)])
     return "The analysis has been started."
 
 
@@ -93,7 +98,7 @@ def uploads(request: Request) -> HttpResponse:
         )
         send([report])
         return redirect("uploads")
-    context = {"form": form} | _listed(Report.objects.filter(owner=request.user))
+    context = {"form": form} | _listed(request, Report.objects.filter(owner=request.user))
     return render(request, "dashboard/uploads.html", context)
 
 
@@ -113,8 +118,12 @@ def report_archive(request: Request, id: int) -> FileResponse:
     return FileResponse(archive, as_attachment=True, filename=f"report-{id}.zip")
 
 
-@require_POST
 def delete_report(request: Request, id: int) -> HttpResponse:
     found = _report(request, id)
+    back = redirect("results", found.study.slug) if found.study else redirect("uploads")
+    if request.method != "POST":
+        context = {"report": found, "back": back["Location"]}
+        return render(request, "dashboard/delete_report.html", context)
     found.delete()
-    return redirect("results", found.study.slug) if found.study else redirect("uploads")
+    messages.success(request, "The report has been deleted.")
+    return back

@@ -7,9 +7,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
-from tropelab.dashboard.access import Request, owns, sentence, studies_of, study_action, study_page
+from tropelab.dashboard.access import Request, owns, studies_of, study_page
+from tropelab.dashboard.actions import study_action
+from tropelab.dashboard.forms.buttons import CopyForm, DeleteForm, MemberForm
 from tropelab.errors import UserError, quote
 from tropelab.survey.control import delete_study
 from tropelab.survey.models import Study
@@ -43,47 +44,35 @@ def _require_owner(request: Request, study: Study) -> None:
         raise UserError("only the study's owner can do that")
 
 
-@study_action("settings")
-def invite(request: Request, study: Study) -> str:
+@study_action("settings", MemberForm)
+def invite(request: Request, study: Study, username: str) -> str:
     _require_owner(request, study)
-    name = request.POST.get("username", "").replace("\0", "").strip()
-    if not (user := User.objects.filter(username=name).first()):
-        raise UserError(f"there is no account {quote(name)}; an administrator can create it")
+    if not (user := User.objects.filter(username=username).first()):
+        raise UserError(f"there is no account {quote(username)}; an administrator can create it")
     study.members.get_or_create(user=user)
-    return f"{name} can now work on this study."
+    return f"{username} can now work on this study."
 
 
-@study_action("settings")
-def remove(request: Request, study: Study) -> str:
+@study_action("settings", MemberForm)
+def remove(request: Request, study: Study, username: str) -> str:
     _require_owner(request, study)
-    name = request.POST.get("username", "").replace("\0", "")
-    study.members.filter(user__username=name, is_owner=False).delete()
-    return f"{name} no longer sees this study."
+    study.members.filter(user__username=username, is_owner=False).delete()
+    return f"{username} no longer sees this study."
 
 
-@study_page
-@require_POST
-def copy(request: Request, study: Study) -> HttpResponse:
-    try:
-        with transaction.atomic():
-            duplicate = redraft(study, free_slug(study.slug), "bar" in request.POST)
-            duplicate.members.create(user=request.user, is_owner=True)
-    except UserError as error:
-        messages.error(request, sentence(error))
-        return redirect("settings", study.slug)
+@study_action("settings", CopyForm)
+def copy(request: Request, study: Study, bar: bool) -> HttpResponse:
+    with transaction.atomic():
+        duplicate = redraft(study, free_slug(study.slug), bar)
+        duplicate.members.create(user=request.user, is_owner=True)
     messages.success(request, "This is the copy: a draft without participants.")
     return redirect("content", duplicate.slug)
 
 
-@study_page
-@require_POST
-def delete(request: Request, study: Study) -> HttpResponse:
-    try:
-        _require_owner(request, study)
-        delete_study(study, request.POST.get("confirm", ""))
-    except UserError as error:
-        messages.error(request, sentence(error))
-        return redirect("settings", study.slug)
+@study_action("settings", DeleteForm)
+def delete(request: Request, study: Study, confirm: str) -> HttpResponse:
+    _require_owner(request, study)
+    delete_study(study, confirm)
     messages.success(request, f"Deleted {study}.")
     return redirect("index")
 

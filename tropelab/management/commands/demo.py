@@ -32,18 +32,20 @@ class Command(base.Command):
         from tropelab.modelruns.loading import load_study
         from tropelab.survey.launch import launch
         from tropelab.survey.simulate import Simulation, simulate
+        from tropelab.survey.studies import unretired_slug
 
         ensure_database()
-        study = Study.objects.filter(slug=SLUG).first()
+        slug = unretired_slug(SLUG)
+        study = Study.objects.filter(slug=slug).first()
         if study and not study.is_draft:
-            self.say(f"1. The study {SLUG} is there already, and stays as it is")
+            self.say(f"1. The study {slug} is there already, and stays as it is")
         else:
             self.say(
                 f"1. Generating candidates with {vectors or 'GPT-2 (a 550 MB download, once)'}"
             )
             if vectors and os.path.exists(vectors):
                 vectors = str(Path(vectors).absolute())
-            study = load_study(EXAMPLE, {"vectors": vectors} if vectors else {})
+            study = load_study(EXAMPLE, {"vectors": vectors} if vectors else {}, slug=slug)
             generate(study)
             launch(study)
 

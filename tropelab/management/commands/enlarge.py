@@ -20,13 +20,16 @@ class Command(base.StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from tropelab.survey.control import enlarge
+        from tropelab.survey.control import enlarge, status_after_enlarging
 
         study = enlarge(study, options["participants"], options["max_completions"])
+        status = status_after_enlarging(study)
         if study.cap:
-            self.say(f"{study} wants {study.participants:,}, with a cap of {study.cap:,}.")
+            self.say(f"{study} wants {study.participants:,}, with a cap of {study.cap:,}.", *status)
             return
         recruiter = study.design.recruiter.label
-        self.say(f"{study} wants {study.participants:,}. Open the places on {recruiter} too.")
+        self.say(
+            f"{study} wants {study.participants:,}. Open the places on {recruiter} too.", *status
+        )
         if options["max_completions"]:
             self.remark(f"--max-completions was not used: {recruiter} decides how many take part.")
