@@ -122,7 +122,7 @@ class ContentForm(PartForm):
         return super().label("pasted" if name == "item_file" else name)
 
     def overwritten(self, basis: Basis) -> list[str]:
-        replaces = {name: bool(self[name].value()) for name in (*SETTINGS, *UPLOADS)}
+        replaces = {name: bool(self[name].data) for name in (*SETTINGS, *UPLOADS)}
         if "pasted" not in self.initial and self["pasted"].value():
             replaces["item_file"] = True
         if "keep" in self.fields and not self["keep"].value():
