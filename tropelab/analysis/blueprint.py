@@ -5,7 +5,7 @@ from itertools import combinations
 from math import comb
 from statistics import harmonic_mean
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
 from tropelab.analysis.planning import Blueprint
 from tropelab.analysis.stats.power import STUDY_OF_2019
@@ -85,8 +85,9 @@ def _information(counts: dict[str, dict[int, int]], first: str, second: str) -> 
 def _excluded(study: Study) -> tuple[float, str]:
     """The share of finishers to expect, and where it comes from."""
     design, finished = study.design, study.visits.exclude(finished_at=None)
-    if not study.is_simulated and (count := finished.count()) >= ENOUGH_FINISHERS:
-        share = min(finished.exclude(exclusion="").count() / count, 0.95)
+    counts = finished.aggregate(all=Count("id"), excluded=Count("id", filter=~Q(exclusion="")))
+    if not study.is_simulated and counts["all"] >= ENOUGH_FINISHERS:
+        share = min(counts["excluded"] / counts["all"], 0.95)
         return share, f"So far {share:.0%} of those who finished were excluded."
     rules = design.exclusions
     checks = design.checks if rules.failed_checks else []

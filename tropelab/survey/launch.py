@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from tropelab.errors import Message, UserError, listing, quote
+from tropelab.errors import Message, UserError, counted, listing, quote
 from tropelab.offensive import offensive_words
 from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS, Design
 from tropelab.survey.models import Candidate, Failure, Item, Study, System
@@ -65,11 +65,12 @@ def review_study(study: Study) -> Review:
                 f"a candidate for {quote(item.text)} may offend: {listing(sorted(words))}"
             )
     if len(review.shown) < design.items_per_participant:
-        each, problem = design.items_per_participant, f"only {len(review.shown)} items can be shown"
+        each = design.items_per_participant
+        problem = f"only {counted(len(review.shown), 'item')} can be shown"
         review.obstacles.append(
             Message(
                 f"items_per_participant is {each}, but {problem}; lower it, or add items",
-                f"each participant is to rate {each} items, but {problem}; "
+                f"each participant is to rate {counted(each, 'item')}, but {problem}; "
                 "ask for fewer, or add items",
                 "items_per_participant",
             )

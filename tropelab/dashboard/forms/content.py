@@ -239,7 +239,7 @@ class ContentForm(PartForm):
     ) -> list[CandidateRow]:
         rows, notes = outputs.best_candidates(upload, items, most)
         self.notes += notes
-        cells = zip(upload.names("item"), upload.names("system"), strict=True)
+        cells = zip(*(map(fold, upload.columns[name]) for name in ("item", "system")), strict=True)
         counts = Counter(compress(cells, upload.columns["candidate"]))
         if (largest := max(counts.values(), default=0)) > most:
             self.notes.append(
