@@ -141,6 +141,20 @@ def test_a_post_from_another_site_is_refused(study, owner):
     assert client.post(reverse("delete", args=["trial"]), {"confirm": "trial"}).status_code == 403
 
 
+def test_only_a_form_from_our_own_page_is_offered_again_after_a_new_login(study, owner):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(owner, "django.contrib.auth.backends.ModelBackend")
+    link, form = reverse("payments", args=["trial"]), {"prolific_study": "typed", "token": "s3cret"}
+    ours = client.post(link, form, headers={"Referer": f"http://testserver{link}"}).text
+    assert ("Send it again" in ours, 'value="typed"' in ours, "s3cret" in ours) == (
+        True,
+        True,
+        False,
+    )
+    theirs = client.post(link, form, headers={"Referer": "http://elsewhere.example/"}).text
+    assert ("Nothing was done" in theirs, 'value="typed"' in theirs) == (True, False)
+
+
 def test_deleting_a_study_with_ratings_takes_its_typed_name(client, study):
     for typed, remains in (("", True), ("yes", True), ("trial", False)):
         client.post(reverse("delete", args=["trial"]), {"confirm": typed})

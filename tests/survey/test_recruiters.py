@@ -204,7 +204,8 @@ def test_opening_the_link_again_does_not_rewrite_a_payment(client, open_study):
 def test_a_study_whose_participants_another_bars_cannot_be_deleted(open_study):
     join(study := open_study(PROLIFIC))
     command("copy_study", "trial", "second", "--bar")
-    with pytest.raises(UserError, match="another study turns away"):
+    command("launch", "second")
+    with pytest.raises(UserError, match="open or paused turns away"):
         delete_study(study, "trial")
 
 

@@ -85,3 +85,12 @@ def test_the_file_that_a_failed_analysis_kept_is_gone(released):
     script = "print([bytes(r.upload) for r in Report.objects.filter(state='failed')])"
     succeed("status", "open", **released)
     assert succeed("shell", "-v0", "-c", script, **released).strip() == "[b'']"
+
+
+def test_earlier_exclusions_name_their_participant(released):
+    script = "print(*(f'{e.decided_on} {e.text}' for e in Event.objects.all()), sep='\\n')"
+    succeed("status", "open", **released)
+    events = succeed("shell", "-v0", "-c", script, **released)
+    decisions = re.findall(r"^(\w+) (?:Excluded|Restored) p0*(\d+):", events, re.MULTILINE)
+    assert decisions
+    assert [number for number, _ in decisions] == [named for _, named in decisions]
