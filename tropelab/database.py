@@ -72,6 +72,12 @@ def ensure_database() -> None:
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
+def empty_the_log() -> None:
+    """SQLite overwrites what is deleted, but its write-ahead log holds the earlier pages."""
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 def is_behind() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))

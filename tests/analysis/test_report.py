@@ -188,3 +188,12 @@ def test_a_draft_is_not_given_a_rehearsal_of_other_candidates(db, study_file):
     command("load_study", study_file(systems=("gamma", "delta")))
     with pytest.raises(UserError, match="have changed since it was simulated"):
         command("analyze", "trial")
+
+
+def test_an_id_in_a_reason_becomes_a_pseudonym(open_study):
+    study = open_study(participants=9)
+    for n in range(5):
+        answer(join(study, f"WORKER{n}"))
+    command("exclude", "trial", "WORKER1", "--reason", "same answers as WORKER0, in 12 pages")
+    (departure,) = command_json("analyze", "trial")["departures"]
+    assert departure.endswith("Excluded p0002: same answers as p0001, in 12 pages")

@@ -1,8 +1,10 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from tests.analysis.ratings import simulated
 from tests.dashboard.test_editing import page, submit
+from tropelab import home
 from tropelab.analysis.models import Report
 from tropelab.analysis.tasks import make_report
 from tropelab.survey.models import Candidate
@@ -33,11 +35,13 @@ def test_several_headings_for_the_rating_are_criteria(client, owner):
     assert "other: sys1 was rated" in finding
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_failed_analysis_keeps_no_workers_id(client, owner):
     table = simulated(systems=1).replace({"p0": "A1WORKER", "p1": "A2WORKER"})
     report = analysed(client, table, where="participant!=A2WORKER")
     assert "only one system" in report.error
     assert (bytes(report.upload), report.reading) == (b"", {"name": "elsewhere.csv"})
+    assert not any(b"A1WORKER" in path.read_bytes() for path in home.folder().glob("*.sqlite3*"))
 
 
 def test_a_new_studys_upload_can_have_other_headings_and_another_encoding(client, owner):

@@ -4,6 +4,7 @@ import zipfile
 from django.conf import settings
 from django.db import models, transaction
 
+from tropelab.database import empty_the_log
 from tropelab.errors import counted
 from tropelab.jobs.models import Job
 from tropelab.survey.models import Study
@@ -55,6 +56,8 @@ class Report(Job):
         """The file may hold workers' IDs, and so may the conditions on its rows."""
         kept = {key: value for key, value in self.reading.items() if key == "name"}
         Report.objects.filter(id=self.id).update(upload=b"", reading=kept)
+        if self.study_id is None:
+            transaction.on_commit(empty_the_log)
 
     def files(self, *names: str) -> dict[str, bytes]:
         with zipfile.ZipFile(io.BytesIO(self.archive)) as archive:

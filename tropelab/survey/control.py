@@ -1,11 +1,13 @@
 """What a researcher may do to a launched study. Each act is recorded, for the report."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
+from tropelab.database import empty_the_log
 from tropelab.errors import Message, UserError, quote
 from tropelab.survey import places
 from tropelab.survey.exports import pseudonym
@@ -13,6 +15,7 @@ from tropelab.survey.models import Event, RetiredSlug, Study, Visit
 from tropelab.survey.studies import default_cap, locked
 from tropelab.survey.studyfile import MAX_COMPLETIONS, MAX_PARTICIPANTS
 
+LIKE_AN_ID = re.compile(r"[A-Za-z0-9_-]{5,}")  # A shorter one is more likely a count.
 BY_RESEARCHER = "by the researcher"
 WHO_CAN_FINISH = "People who have begun can finish, unless they stay away until no place is left."
 
@@ -121,8 +124,17 @@ def decide(study: Study, number: int, exclude: bool, reason: str, by: str = "") 
         visit.save(update_fields=["exclusion", "surplus"])
         places.release(study, [visit])
         places.promote(study)
-        text = f"{'Excluded' if exclude else 'Restored'} {name}: {reason.strip()}"
+        text = f"{'Excluded' if exclude else 'Restored'} {name}: {_with_pseudonyms(study, reason.strip())}"
         return study.events.create(by=by, text=text, departs=True, decided_on=number)
+
+
+def _with_pseudonyms(study: Study, text: str) -> str:
+    """Reports quote a reason, so a recruiter's ID or a completion code must not stay in it."""
+    words = set(LIKE_AN_ID.findall(text))
+    names = {}
+    for visit in study.visits.filter(Q(identity__in=words) | Q(code__in=words)):
+        names[visit.identity] = names[visit.code] = pseudonym(study, visit.number)
+    return LIKE_AN_ID.sub(lambda found: names.get(found[0], found[0]), text)
 
 
 def decisions_on(study: Study, number: int) -> QuerySet[Event]:
@@ -143,7 +155,7 @@ def delete_study(study: Study, confirmation: str) -> None:
                 )
         RetiredSlug.objects.update_or_create({"was_launched": not study.is_draft}, slug=study.slug)
         study.delete()
-        transaction.on_commit(_empty_the_log)
+        transaction.on_commit(empty_the_log)
 
 
 def erase(study: Study, number: int, by: str = "") -> None:
@@ -151,16 +163,13 @@ def erase(study: Study, number: int, by: str = "") -> None:
     with launched(study) as study:
         visit = _locked_visit(study, number)
         places.release(study, [visit])
+        for event in study.events.filter(text__contains=visit.identity):  # As 0.1.0 stored reasons.
+            event.text = _with_pseudonyms(study, event.text)
+            event.save(update_fields=["text"])
         visit.delete()
         places.promote(study)
         # A reason given for them may describe them, and a stored report holds their ratings.
         decisions_on(study, number).delete()
         study.reports.all().delete()
         study.events.create(by=by, text="Erased one participant's data on request", departs=False)
-        transaction.on_commit(_empty_the_log)
-
-
-def _empty_the_log() -> None:
-    """SQLite overwrites what is deleted, but its write-ahead log holds the earlier pages."""
-    if connection.vendor == "sqlite":
-        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        transaction.on_commit(empty_the_log)
