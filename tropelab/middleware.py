@@ -32,7 +32,8 @@ def participants_first(get_response: Handler) -> Handler:
         if not request.path_info.startswith(PARTICIPANTS):
             response = get_response(request)
             response.setdefault("Content-Security-Policy", POLICY)
-            response.setdefault("Cache-Control", "private, no-cache")
+            # Back must not bring up a form whose values have since been saved over.
+            response.setdefault("Cache-Control", "private, no-store")
             return response
         try:
             match = resolve(request.path_info)

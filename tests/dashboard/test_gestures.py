@@ -102,3 +102,13 @@ def test_a_form_sent_several_times_at_once_is_acted_on_once(server, owner, clien
     with ThreadPoolExecutor(4) as pool:
         outcomes = {*pool.map(send, range(4)), send(4)}
     assert (outcomes, Study.objects.count()) == ({("/studies/twice/candidates/", 1)}, 1)
+
+
+def test_back_shows_what_is_stored_and_not_what_was_typed_before(visit, study_file):
+    page = visit(load_study(study_file()), "wording")
+    page.get_by_label("Consent").fill("Mine")
+    page.get_by_role("button", name="Go on to the plan").click()
+    page.wait_for_url("**/plan/")
+    load_study(study_file(consent="A colleague's"))
+    page.go_back()
+    expect(page.get_by_label("Consent")).to_have_value("A colleague's")

@@ -16,7 +16,9 @@ from tropelab.modelruns.loading import load_study
 from tropelab.survey import control
 from tropelab.survey.launch import launch
 from tropelab.survey.models import Study
+from tropelab.survey.revising import respellings
 from tropelab.survey.studies import free_slug
+from tropelab.tables.items import ItemRow
 
 
 @pytest.fixture
@@ -160,3 +162,40 @@ def test_reports_are_paged_marked_when_outdated_and_deleted_after_asking(client,
     assert study.reports.count() == 20
     control.set_status(study, "closed")
     assert "It stays closed" in said(client, client.post(page("enlarge"), {"participants": 9}))
+
+
+PROMPT = "Translate this sentence from English into plain everyday German for a child: "
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_correction"),
+    [
+        ("Tiem is a theif", "Time is a thief", True),
+        ("Time is thief", "Time is a thief", True),
+        (f"{PROMPT}Close teh door.", f"{PROMPT}Close the door.", True),
+        ("Time is a thief", "Love is a thief", False),
+        ("My lawyer is a shark", "My lawyer is a saint", False),
+        ("segment10", "segment11", False),
+        (f"{PROMPT}I love you.", f"{PROMPT}Close the door.", False),
+    ],
+)
+def test_only_a_respelled_item_keeps_the_old_ones_outputs(old, new, is_correction):
+    assert respellings([ItemRow(old)], [ItemRow(new)]) == ({old: new} if is_correction else {})
+
+
+def test_candidates_with_gaps_are_not_called_ready(client, owner, study_file):
+    load_study(study_file(items=["a b"])).members.create(user=owner)
+    assert "The candidates are ready" in client.get(page("candidates")).text
+    submit(client, page("content"), pasted="a b\nicy stare")
+    assert "no candidate for 1 of the 2 items" in client.get(page("candidates")).text
+
+
+def test_a_pasted_list_keeps_the_targets_of_the_items_that_stay(
+    client, owner, study_file, tmp_path
+):
+    path = study_file(items=["hot air", "icy stare"])
+    (tmp_path / "items.txt").write_text("item,target\nhot air,air\nicy stare,stare\n")
+    load_study(path).members.create(user=owner)
+    told = said(client, submit(client, page("content"), pasted="hot air\nthin ice"))
+    assert current().items == [ItemRow("hot air", "air"), ItemRow("thin ice")]
+    assert 'targets and sources of "icy stare"' in told

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -41,7 +43,8 @@ def test_a_failed_analysis_keeps_no_workers_id(client, owner):
     report = analysed(client, table, where="participant!=A2WORKER")
     assert "only one system" in report.error
     assert (bytes(report.upload), report.reading) == (b"", {"name": "elsewhere.csv"})
-    assert not any(b"A1WORKER" in path.read_bytes() for path in home.folder().glob("*.sqlite3*"))
+    # By another process, since closing the file in this one would drop SQLite's locks on it.
+    assert subprocess.run(["grep", "-rq", "A1WORKER", home.folder()]).returncode == 1
 
 
 def test_a_new_studys_upload_can_have_other_headings_and_another_encoding(client, owner):

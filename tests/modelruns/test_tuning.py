@@ -123,5 +123,5 @@ def test_items_can_be_narrowed_to_the_least_conventional(toy, tmp_path):
     assert [result["item"] for result in results] == ["a2 n2", "a4 n4"]
     for count, message in (('"1,200"', "two ways"), ("1.200", "two ways"), ("", "missing")):
         (tmp_path / "items.csv").write_text(f"item,coca\na1 n1,{count}\na2 n2,40\n")
-        with pytest.raises(UserError, match=f"row 2, column frequency: .*{message}"):
+        with pytest.raises(UserError, match=f"row 2, column coca: .*{message}"):
             command("interpret", *options, *narrow)

@@ -124,7 +124,8 @@ def decide(study: Study, number: int, exclude: bool, reason: str, by: str = "") 
         visit.save(update_fields=["exclusion", "surplus"])
         places.release(study, [visit])
         places.promote(study)
-        text = f"{'Excluded' if exclude else 'Restored'} {name}: {_with_pseudonyms(study, reason.strip())}"
+        verb = "Excluded" if exclude else "Restored"
+        text = f"{verb} {name}: {_with_pseudonyms(study, reason.strip())}"
         return study.events.create(by=by, text=text, departs=True, decided_on=number)
 
 
@@ -163,7 +164,8 @@ def erase(study: Study, number: int, by: str = "") -> None:
     with launched(study) as study:
         visit = _locked_visit(study, number)
         places.release(study, [visit])
-        for event in study.events.filter(text__contains=visit.identity):  # As 0.1.0 stored reasons.
+        # 0.1.0 stored reasons as they were typed.
+        for event in study.events.filter(text__contains=visit.identity):
             event.text = _with_pseudonyms(study, event.text)
             event.save(update_fields=["text"])
         visit.delete()

@@ -11,7 +11,7 @@ from tropelab.offensive import offensive_words
 from tropelab.survey.design import FIERY_TEMPER, MAX_SLIDERS, Design
 from tropelab.survey.models import Candidate, Failure, Item, Study, System
 from tropelab.survey.studies import BATCH, editing, is_outdated
-from tropelab.survey.wording import STARTING_CONSENT, Wording
+from tropelab.survey.wording import STARTING_COMMENT, STARTING_CONSENT, Wording
 from tropelab.tables.ratings import choose_reference
 
 LONGEST_PHRASE = 12  # Words.
@@ -136,7 +136,9 @@ def _review_design(design: Design, review: Review) -> None:
     if unknown := [slug for slug in design.bar if slug not in known]:
         review.obstacles.append(Message.about("bar", f"there is no study {listing(unknown)}"))
     english = {
-        key: text for key, text in Wording() if text and getattr(design.wording, key) == text
+        key: text
+        for key, text in Wording(comment=STARTING_COMMENT)
+        if text and getattr(design.wording, key) == text
     }
     if english and not design.language.lower().startswith("en"):
         review.warnings.append(

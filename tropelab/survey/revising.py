@@ -1,5 +1,6 @@
 """What becomes of a draft's uploaded candidates when its items or uploads change."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -10,9 +11,10 @@ from tropelab.tables.candidates import CandidateRow
 from tropelab.tables.items import ItemRow
 from tropelab.tables.text import fold
 
-ALIKE = 0.8  # The share of characters that a correction leaves as they were, at least.
+ALIKE = 0.65  # The share of letters that a corrected word keeps, at least.
+MOST_CORRECTIONS = 3
+SHORT_WORD = 3  # Letters. One such as "the" may be put in or taken out.
 MOST_PAIRS = 2500
-LONG_TEXT = 500  # Characters. Longer texts are compared word by word, which is far quicker.
 
 
 def respellings(before: Sequence[ItemRow], after: Sequence[ItemRow]) -> dict[str, str]:
@@ -31,10 +33,41 @@ def respellings(before: Sequence[ItemRow], after: Sequence[ItemRow]) -> dict[str
     return found
 
 
+def _changes(first: str, second: str) -> list[tuple[str, str]]:
+    """The runs of words that differ."""
+    before, after = first.split(), second.split()
+    steps = SequenceMatcher(None, before, after).get_opcodes()
+    return [
+        (" ".join(before[start:end]), " ".join(after[new_start:new_end]))
+        for kind, start, end, new_start, new_end in steps
+        if kind != "equal"
+    ]
+
+
 def _likeness(first: str, second: str) -> float:
-    if max(len(first), len(second)) > LONG_TEXT:
-        return SequenceMatcher(None, first.split(), second.split()).ratio()
-    return SequenceMatcher(None, first, second, autojunk=False).ratio()
+    """That of the least alike change. What two items share, such as a prompt, says nothing."""
+    changes = _changes(first, second)
+    if len(changes) > MOST_CORRECTIONS:
+        return 0
+    return min(_likeness_of_words(*change) for change in changes)
+
+
+def _likeness_of_words(was: str, now: str) -> float:
+    if (
+        re.findall(r"\d+", was) != re.findall(r"\d+", now)
+        or max(len(was.split()), len(now.split())) > 2
+    ):
+        return 0
+    if not (was and now):
+        return ALIKE if len(was + now) <= SHORT_WORD else 0
+    return SequenceMatcher(None, was, now).ratio()
+
+
+def _told(old: str, new: str) -> str:
+    """A long item is told by the words that changed, since its beginning may not show them."""
+    if max(len(old), len(new)) > 60 and (changes := _changes(old, new)):
+        return f"{quote(changes[0][0])} is now {quote(changes[0][1])} in {quote(new)}"
+    return f"{quote(old)} is now {quote(new)}"
 
 
 def carried_over(
@@ -71,7 +104,7 @@ def carried_over(
     ]
     keeping = {row.item for row in kept}
     if moved := [(old, new) for old, new in respelled.items() if new in keeping]:
-        told = ", ".join(f"{quote(old)} is now {quote(new)}" for old, new in moved[:5])
+        told = ", ".join(_told(old, new) for old, new in moved[:5])
         more = f", and {len(moved) - 5:,} more" if len(moved) > 5 else ""
         notes.append(f"Corrected items keep their uploaded candidates: {told}{more}.")
     return kept, notes

@@ -21,6 +21,7 @@ Take the phrase *fiery temper*:
 
 There are no trick questions. Go by your own sense of the phrase.
 """
+STARTING_COMMENT = "Is there anything that you want to tell us?"
 STARTING_CONSENT = """\
 We are studying how people understand language. You will read some short texts and rate them.
 

@@ -214,7 +214,15 @@ class ContentForm(PartForm):
     def _pasted_items(self, pasted: str) -> list[ItemRow]:
         text, notes = without_markers(pasted, {item.text for item in self.earlier.items})
         self.notes += notes
-        return self._read_items(Source("The list", text.encode()), {})
+        items = self._read_items(Source("The list", text.encode()), {})
+        # A list has no targets or sources, so an item that stays keeps its own.
+        earlier = {item.text: item for item in self.earlier.items}
+        items = [earlier.pop(item.text, item) for item in items]
+        if lost := [item.text for item in earlier.values() if item.target or item.source]:
+            self.notes.append(
+                f"The targets and sources of {listing(lost, 5)} went with those texts."
+            )
+        return items
 
     def _with_items_of(self, upload: Table) -> list[ItemRow]:
         """The study's items, and after them those that only the upload has."""

@@ -139,7 +139,14 @@ class RecruitingForm(PartForm):
 
     def changed_file(self) -> dict[str, Any]:
         file = super().changed_file()
-        known = PLATFORMS[file["recruiter"]["name"]].model_fields
+        platform = PLATFORMS[file["recruiter"]["name"]]
+        known = platform.model_fields
+        for key, value in file["recruiter"].items():
+            if value and key not in known and f"recruiter__{key}" in self.fields:
+                label = self.label(f"recruiter__{key}")
+                self.notes.append(
+                    f"“{label}” is not kept, since {platform.label} has no use for it."
+                )
         file["recruiter"] = {
             k: value for k, value in file["recruiter"].items() if value and k in known
         }

@@ -34,7 +34,9 @@ class Ranges(Lines):
         for line in super().clean(value):
             if not (found := re.fullmatch(r"(.+):\s*(\d{1,3})\s*(?:[-–]|to)\s*(\d{1,3})", line)):
                 raise forms.ValidationError(f"Write {quote(line)} like “intense: 51-100”.")
-            ranges[found[1]] = [int(found[2]), int(found[3])]
+            if found[1].strip() in ranges:
+                raise forms.ValidationError(f"{quote(found[1])} is there twice; keep one.")
+            ranges[found[1].strip()] = [int(found[2]), int(found[3])]
         return ranges
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -62,6 +63,9 @@ def show(request: Request, study: Study) -> HttpResponse:
         "has_worker": workers_on(Chunk.QUEUE),
         "systems": [(system, runs_on(system.options)) for system in systems],
         "failed": study.items.filter(failures__isnull=False).distinct().count(),
+        "incomplete": study.items.alias(systems=Count("candidates__system", distinct=True))
+        .filter(systems__lt=len(systems), dropped="")
+        .count(),
         "page": page,
         "rows": rows,
     }

@@ -24,7 +24,7 @@ from tropelab.survey.models import Study
 from tropelab.survey.packing import draft_of
 from tropelab.survey.studies import editing, free_slug, save_draft
 from tropelab.survey.studyfile import Draft, StudyFile
-from tropelab.survey.wording import STARTING_CONSENT
+from tropelab.survey.wording import STARTING_COMMENT, STARTING_CONSENT
 
 FORMS = {tab: kind for tab, (_, kind) in TABS.items()} | {"size": SizeForm}
 AFTER_SAVING = {"content": "candidates", "size": "plan"}
@@ -33,7 +33,7 @@ START = {
     "title": "What do these phrases mean?",
     "consent": STARTING_CONSENT,
     "items": "-",
-    "wording": {"comment": "Is there anything that you want to tell us?"},
+    "wording": {"comment": STARTING_COMMENT},
 }
 
 

@@ -20,7 +20,8 @@ document.querySelector("#new-study [name=candidate_file]")?.addEventListener("ch
 function showRecruiterFields() {
   const chosen = document.querySelector("[name=recruiter__name]:checked")?.value;
   for (const field of document.querySelectorAll("[data-recruiters]")) {
-    field.closest(".field").hidden = !field.dataset.recruiters.split(" ").includes(chosen);
+    const isUsed = field.dataset.recruiters.split(" ").includes(chosen);
+    field.closest(".field").hidden = !(isUsed || field.hasAttribute("aria-invalid"));
   }
 }
 addEventListener("change", showRecruiterFields);

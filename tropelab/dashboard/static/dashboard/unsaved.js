@@ -3,6 +3,8 @@
 "use strict";
 
 let sending = null;
+let wasSent = false;
+let isRenewing = false;
 
 function isEdited(field) {
   if (field.type === "checkbox" || field.type === "radio") {
@@ -22,8 +24,18 @@ function holdsEdits(form) {
   return "unsaved" in form.dataset || [...form.elements].some(isEdited);
 }
 
-addEventListener("submit", (event) => (sending = event.target));
+addEventListener("submit", (event) => {
+  sending = event.target;
+  wasSent = true;
+});
+// Back can bring the page out of the browser's memory as it was before its own save.
+addEventListener("pageshow", (event) => {
+  if (!(event.persisted && wasSent)) return;
+  isRenewing = true;
+  location.replace(location.pathname + location.search);
+});
 addEventListener("beforeunload", (event) => {
+  if (isRenewing) return;
   const watched = document.querySelectorAll("form[method=post]:not([data-throwaway])");
   if ([...watched].some((form) => form !== sending && holdsEdits(form))) event.preventDefault();
   sending = null;
