@@ -20,8 +20,9 @@ def race(name, path, repeats):
     script = Path(__file__).with_name("lmertest.R")
     theirs, (*_, lines) = timed(lambda: process(["Rscript", script, path]), repeats)
     side_by_side(name, ours, "lmerTest", theirs)
-    found = [analysis["contrasts"][0]["se"] for analysis in json.loads(out)["analyses"]]
-    expected = [float(line.split()[1]) for line in lines.strip().splitlines()]
+    analyses = json.loads(out)["analyses"]
+    found = sorted(contrast["se"] for analysis in analyses for contrast in analysis["contrasts"])
+    expected = sorted(float(line.split()[1]) for line in lines.strip().splitlines())
     gap = max(abs(a / b - 1) for a, b in zip(found, expected, strict=True))
     print(f"  {len(found)} fits; standard errors differ by at most {gap:.0e}")
 
@@ -38,6 +39,10 @@ def four_systems(data):
     race("4 systems, 300 participants", saved(participants=300, systems=4), 1)
 
 
+def webnlg(data):
+    race("WebNLG, 17 systems", data / "webnlg" / "ratings.csv", 1)
+
+
 def million(data):
     path = saved(participants=20_000, items=1000, each=13)
     seconds, memory, out = process(
@@ -48,4 +53,4 @@ def million(data):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [paper, large, four_systems, million], data=True)
+    run_parts(__doc__, [paper, large, four_systems, webnlg, million], data=True)

@@ -1,12 +1,16 @@
 """From one criterion's ratings to the analyses that a report shows."""
 
+import os
+import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from tropelab.analysis.stats.contrasts import Contrast, Untested, compare
 from tropelab.analysis.stats.pairs import GROUPS, Pair, Unanswerable
@@ -17,6 +21,7 @@ MAIN, EVERYONE = "combined", "combined_without_exclusions"
 RANK_NAMES = {1: "best", 2: "second_best"}
 MOST_RANKS = 20
 MOST_SYSTEMS = 100
+MOST_THREADS = 8
 
 
 @dataclass(frozen=True)
@@ -110,12 +115,22 @@ def analyze(
     needed = ratings[[*GROUPS, "rating", "rating_id"]]
     own = {system: needed[ratings["system"] == system] for system in systems}
     in_all = {group: ratings[group].nunique() for group in GROUPS}
-    pairs = []
-    for first, second in combinations(systems, 2):
+
+    def compared(names: tuple[str, str]) -> Contrast | Untested:
+        first, second = names
         found = compare(Pair.of(first, second, own[first], own[second]), in_all, tick)
         if isinstance(found, Contrast) and first != reference:  # No figure shows these.
-            found = replace(found, residuals=np.zeros(0))
-        pairs.append(found)
+            return replace(found, residuals=np.zeros(0))
+        return found
+
+    # The likelihood runs outside Python's lock. BLAS's own threads would only wait, using a core.
+    with (
+        warnings.catch_warnings(action="ignore"),  # Each fit is verified instead.
+        threadpool_limits(1, "blas"),
+        ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool,
+    ):
+        each = pool.map if len(systems) > 2 else map  # Ctrl+C cannot stop a fit in another thread.
+        pairs = list(each(compared, combinations(systems, 2)))
     counts = ratings["rating_id"].nunique(), in_all["participant"], in_all["item"]
     return Analysis(name, rank, systems, *counts, _adjusted(pairs))
 

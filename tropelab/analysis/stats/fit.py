@@ -5,7 +5,6 @@ start, and takes the Hessian behind Satterthwaite's degrees of freedom from func
 so this module uses three of its private names. That is one reason for the exact pin.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -56,7 +55,7 @@ def fit(
 ) -> Fit:
     """Raises NotConverged unless the optimum is verified. `tick` is called at each evaluation."""
     try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             return _Search(pair, structure, tick).run(without_derivatives)
     except (RuntimeError, ValueError, np.linalg.LinAlgError) as error:
         raise NotConverged from error
