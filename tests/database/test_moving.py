@@ -24,7 +24,7 @@ def filled(tmp_path_factory):
         "summaries-simulated",
         "--on-worker",
         "--out",
-        home.parent / "report",
+        tmp_path_factory.mktemp("report"),
         TROPELAB_HOME=home,
         DATABASE_URL=None,
     )
