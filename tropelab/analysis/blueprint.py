@@ -11,7 +11,7 @@ from tropelab.analysis.planning import Blueprint
 from tropelab.analysis.stats.power import STUDY_OF_2019
 from tropelab.errors import UserError
 from tropelab.survey.design import FIERY_TEMPER
-from tropelab.survey.launch import review_study
+from tropelab.survey.launch import Review
 from tropelab.survey.models import Candidate, Study
 
 ASSUMED_EXCLUDED = 0.1
@@ -19,8 +19,8 @@ ENOUGH_FINISHERS = 10
 SOME_SHARED = 0.2
 
 
-def blueprint_of(study: Study) -> Blueprint:
-    design, counts = study.design, _candidate_counts(study)
+def blueprint_of(study: Study, review: Review) -> Blueprint:
+    design, counts = study.design, _candidate_counts(study, review)
     if len(counts) < 2:
         raise UserError(f"{study} has only one system, so there is no difference to plan for")
     # The comparison that has the least to go on stands for all.
@@ -55,9 +55,9 @@ def blueprint_of(study: Study) -> Blueprint:
     )
 
 
-def _candidate_counts(study: Study) -> dict[str, dict[int, int]]:
+def _candidate_counts(study: Study, review: Review) -> dict[str, dict[int, int]]:
     """By system and item, as participants will see them."""
-    shown = {item.id for item in review_study(study).shown}
+    shown = {item.id for item in review.shown}
     stored: dict[int, Counter[int]] = defaultdict(Counter)
     groups = Candidate.objects.filter(item__study=study).values_list("system", "item")
     for system_id, item_id, count in groups.annotate(Count("id")):

@@ -146,7 +146,8 @@ def _against_most_items(main: Analysis) -> list[str]:
     for c in main.with_reference:
         leads = c.by_item * np.sign(c.numbers.estimate)
         if c.clear and ((leads < 0).sum() > (leads > 0).sum() or leads.sum() < 0):
-            winner, loser = (c.system, c.reference)[:: 1 if c.numbers.estimate > 0 else -1]
+            is_ahead = c.numbers.estimate > 0
+            winner, loser = (c.system, c.reference) if is_ahead else (c.reference, c.system)
             found.append(
                 f"{winner} leads {loser} only on average: {loser} is ahead on "
                 f"{(leads < 0).sum():,} of their {len(leads):,} items."

@@ -12,7 +12,9 @@ from tropelab.analysis.stats.fit import Fit, NotConverged, fit
 from tropelab.analysis.stats.pairs import Pair, Unanswerable
 from tropelab.analysis.stats.structure import (
     APART,
+    FIRST,
     INTERCEPT,
+    SECOND,
     SLOPES,
     Structure,
     choose,
@@ -179,8 +181,8 @@ def _components(fitted: Fit, pair: Basis) -> list[Component]:
         INTERCEPT: ["intercept"],
         SLOPES: ["intercept", pair.label],
         APART: [pair.reference, pair.system],
-        "0 + first": [pair.reference],
-        "0 + second": [pair.system],
+        FIRST: [pair.reference],
+        SECOND: [pair.system],
     }
     found = []
     for term, covariance in fitted.random.items():

@@ -10,6 +10,7 @@ from scipy.special import chdtri, nctdtr, stdtrit
 MOST_PARTICIPANTS = 100_000
 QUANTILES = (np.arange(55) + 0.5) / 55
 OTHER_QUANTILES = QUANTILES[np.arange(55) * 34 % 55]  # A Fibonacci lattice, with the first.
+OTHER_CHI_SQUARES = chdtri(1, OTHER_QUANTILES)
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Question:
         # The same floor lifts the estimate for items, when they hardly differ.
         item_chance = chdtri(max(rated - 2, 1e-9), QUANTILES) / (rated - 1)
         lift = np.maximum(noise - by_item * item_chance, 0).mean()
-        correlated = by_person * chdtri(1, OTHER_QUANTILES) / (participants - 1)
+        correlated = by_person * OTHER_CHI_SQUARES / (participants - 1)
         estimated = by_item + lift + correlated + beyond_noise
         item_doubt = by_item**2 / (rated - 1)
         # That part is a squared regression slope, whose variance the delta method gives.

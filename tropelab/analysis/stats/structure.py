@@ -9,6 +9,7 @@ from tropelab.analysis.stats.pairs import GROUPS, Pair
 FEW_LEVELS = 5
 # A term's effects. `first` is 1 for the reference's ratings, and `second` for the other system's.
 INTERCEPT, SLOPES, APART = "1", "1 + system", "0 + first + second"
+FIRST, SECOND = "0 + first", "0 + second"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def choose(pair: Pair) -> tuple[Structure, list[str]]:
     # If the residual alone stands for the differences, pooling it is safe only between equals.
     first, second = pair.ratings[~pair.is_second], pair.ratings[pair.is_second]
     if len(first) != len(second) and set(terms) <= set(map(Term, GROUPS)):
-        terms.append(Term("row", "0 + first" if np.var(first) > np.var(second) else "0 + second"))
+        terms.append(Term("row", FIRST if np.var(first) > np.var(second) else SECOND))
         notes.append(
             "The systems have unequal numbers of ratings, so each has a residual spread of its own."
         )

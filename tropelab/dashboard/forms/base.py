@@ -27,9 +27,13 @@ def encoding_field() -> forms.CharField:
     return forms.CharField(required=False, max_length=40, help_text=help_text)
 
 
-def heading_field(column: str, help_text: str = "") -> forms.CharField:
+def heading_field(column: str) -> forms.CharField:
     label = f"The file's heading for “{column}”"
-    return forms.CharField(label=label, required=False, max_length=500, help_text=help_text)
+    return forms.CharField(label=label, required=False, max_length=500)
+
+
+def lines_of(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 def uploaded(file: UploadedFile, encoding: str) -> Source:

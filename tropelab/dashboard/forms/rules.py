@@ -8,7 +8,7 @@ from django import forms
 from django.forms import all_valid
 from django.utils.text import slugify
 
-from tropelab.dashboard.forms.base import Form, PartForm, text_area
+from tropelab.dashboard.forms.base import Form, PartForm, lines_of, text_area
 from tropelab.errors import quote
 from tropelab.survey.studyfile import StudyFile
 
@@ -20,7 +20,7 @@ class Lines(forms.CharField):
         return "\n".join(value) if isinstance(value, list) else value
 
     def clean(self, value: Any) -> Any:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+        return lines_of(super().clean(value))
 
 
 class Ranges(Lines):

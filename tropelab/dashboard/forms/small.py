@@ -9,6 +9,7 @@ from tropelab.dashboard.forms.base import (
     Form,
     encoding_field,
     heading_field,
+    lines_of,
     text_area,
     uploaded,
 )
@@ -86,8 +87,8 @@ class UploadForm(Form):
         self.source, at_fault = uploaded(given["file"], given["encoding"]), "high"
         try:
             self.layout = Layout(
-                [(name, line) for name in (*REQUIRED, *OPTIONAL) for line in _lines(given[name])],
-                _lines(given["where"]),
+                [(name, line) for name in (*REQUIRED, *OPTIONAL) for line in lines_of(given[name])],
+                lines_of(given["where"]),
                 _scale(given["low"], given["high"]),
             )
             at_fault = "file"
@@ -97,10 +98,6 @@ class UploadForm(Form):
         except UserError as error:
             self.complain(at_fault, error)
         return given
-
-
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 def _scale(low: float | None, high: float | None) -> Scale | None:

@@ -38,8 +38,9 @@ def show(request: Request, study: Study) -> HttpResponse:
     }
     if study.is_draft:
         context |= _checklist(request, study, review)
+    difference = form.cleaned_data["difference"] if form.is_valid() else None
     try:
-        context |= _power(study, form.cleaned_data["difference"] if form.is_valid() else None)
+        context |= _power(study, review, difference)
     except UserError as error:
         context["no_plan"] = sentence(error)
     return render(request, "dashboard/plan.html", context)
@@ -58,12 +59,12 @@ def _checklist(request: Request, study: Study, review: Review) -> dict[str, Any]
     }
 
 
-def _power(study: Study, difference: float | None) -> dict[str, Any]:
+def _power(study: Study, review: Review, difference: float | None) -> dict[str, Any]:
     from tropelab.analysis import planning  # Brings SciPy with it.
     from tropelab.analysis.blueprint import blueprint_of
     from tropelab.analysis.stats.power import STUDY_OF_2019
 
-    blueprint = blueprint_of(study)
+    blueprint = blueprint_of(study, review)
     plan = planning.plan(STUDY_OF_2019, blueprint, difference)
     assert plan.own
     header, *rows = plan.table()

@@ -117,8 +117,9 @@ def _basis(options: dict[str, Any]) -> tuple["Pilot", "Blueprint"]:
             notes = [f"The study's own ratings were not used: {error}."]
     if study:
         from tropelab.analysis.blueprint import blueprint_of
+        from tropelab.survey.launch import review_study
 
-        blueprint = blueprint_of(study)
+        blueprint = blueprint_of(study, review_study(study))
     else:
         blueprint = Blueprint.like(pilot)
     return pilot, replace(blueprint, notes=blueprint.notes + notes)
