@@ -2,8 +2,7 @@ FROM python:3.11-slim
 RUN useradd --create-home --uid 1000 tropelab && install -d -o tropelab /data
 COPY requirements.txt /source/
 RUN pip install --no-cache-dir -r /source/requirements.txt
-COPY pyproject.toml README.md LICENSE /source/
-COPY tropelab /source/tropelab
+COPY . /source/
 RUN pip install --no-cache-dir --no-deps /source
 USER tropelab
 WORKDIR /data

@@ -9,11 +9,11 @@ import torch
 from benchmarks.common import run_parts
 from benchmarks.models import files
 from tropelab import api
-from tropelab.analysis.dataset import from_file
-from tropelab.modelruns.interpreters.against_ratings import RatedPairs
-from tropelab.modelruns.interpreters.options import GPT2
-from tropelab.modelruns.interpreters.tuning import Prepared, cross_validate, fit, split
-from tropelab.tables.source import Source
+from tropelab.statistics.dataset import from_file
+from tropelab.systems.metaphor.options import GPT2
+from tropelab.systems.tuning.against_ratings import RatedPairs
+from tropelab.systems.tuning.fitting import Prepared, cross_validate, fit, split
+from tropelab.tables.formats.source import Source
 
 LM = os.environ.get("LM", GPT2)
 CORE = ("sigma1", "sigma2", "reading_weight", "similarity_weight")

@@ -11,7 +11,8 @@ import tempfile
 import time
 from pathlib import Path
 
-TROPELAB = [sys.executable, "-m", "tropelab"]
+ROOT = Path(__file__).parent.parent
+TROPELAB = [sys.executable, "-P", "-m", "tropelab"]
 
 
 def scratch() -> Path:

@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import time
 from collections import defaultdict
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -17,7 +17,7 @@ import httpx
 import psycopg
 
 from benchmarks.browser import Browser
-from benchmarks.common import TROPELAB, process, run_parts, scratch
+from benchmarks.common import ROOT, TROPELAB, process, run_parts, scratch
 from benchmarks.services import background, free_port, postgres, wait_for_port
 from benchmarks.studies import fill, write_study
 
@@ -75,11 +75,12 @@ def walk(port, link, participant, total, at_once, **options):
 
 
 @contextmanager
-def tropelab(database=True):
+def tropelab(database=True, checkout=ROOT):
     port = free_port()
     with postgres() if database else nullcontext() as url:
         env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         env |= {"DATABASE_URL": url} if url else {}
+        env["PYTHONPATH"] = str(checkout)
         process([*TROPELAB, "load_study", write_study(FOLDER, participants=100_000)], env=env)
         process([*TROPELAB, "launch", "crowd"], env=env)
         with background([*TROPELAB, "serve", "--port", port, "--no-worker"], env=env):
@@ -111,7 +112,7 @@ def throughput():
         with tropelab() as (port, url, _), psycopg.connect(url) as database:
             rate = walk(port, "/s/crowd/", ours, 600, at_once)
             plain = walk(port, "/s/crowd/", ours, 200, at_once, script=False)
-            assert database.execute("SELECT count(*) FROM survey_rating").fetchone() == (820 * 48,)
+            assert database.execute("SELECT count(*) FROM survey_answer").fetchone() == (820 * 48,)
             for setting in ("fsync", "synchronous_commit"):
                 print(
                     f"  {setting} is {database.execute(f'SHOW {setting}').fetchone()[0]}", end=";"
@@ -121,6 +122,18 @@ def throughput():
             f"\n  {at_once} at once: {rate:.1f} participants a second; oTree {peer:.2f}; ", end=""
         )
         print(f"{rate / peer:.1f}×. Without JavaScript: {plain:.1f}; {plain / peer:.1f}×")
+
+
+def checkouts():
+    """Beside up to four checkouts in CHECKOUTS, in short turns, since a machine's speed drifts."""
+    folders = [ROOT, *filter(None, os.environ.get("CHECKOUTS", "").split(os.pathsep))]
+    with ExitStack() as stack:
+        ports = [stack.enter_context(tropelab(checkout=folder))[0] for folder in folders]
+        rounds = [[walk(port, "/s/crowd/", ours, 100, 50) for port in ports] for _ in range(11)]
+    for place, folder in enumerate(folders):
+        rate = statistics.median(rates[place] for rates in rounds)
+        ratio = statistics.median(rates[0] / rates[place] for rates in rounds)
+        print(f"  {folder}: {rate:.1f} participants a second; this one is {ratio:.2f}× that")
 
 
 def stampede():
@@ -149,4 +162,4 @@ def sqlite():
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [throughput, stampede, million, sqlite])
+    run_parts(__doc__, [throughput, checkouts, stampede, million, sqlite])

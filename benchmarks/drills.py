@@ -29,7 +29,7 @@ FOLDER = scratch()
 DISK_FULL = """
 CREATE OR REPLACE FUNCTION disk_full() RETURNS trigger LANGUAGE plpgsql AS
 $$ BEGIN RAISE 'No space left on device' USING ERRCODE = 'disk_full'; END $$;
-CREATE CONSTRAINT TRIGGER disk_full AFTER INSERT ON survey_rating
+CREATE CONSTRAINT TRIGGER disk_full AFTER INSERT ON survey_answer
 DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION disk_full()
 """
 
@@ -127,7 +127,7 @@ class Postgres:
         with psycopg.connect(self.url, autocommit=True) as connection:
             connection.execute(DISK_FULL)
             yield
-            connection.execute("DROP TRIGGER disk_full ON survey_rating")
+            connection.execute("DROP TRIGGER disk_full ON survey_answer")
 
 
 async def havoc(crowd, server, database, redis):

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.special import logsumexp
 
 from benchmarks.common import TROPELAB, process, run_parts, scratch, side_by_side, timed
-from tests.modelruns.quadrature import by_quadrature
+from tests.support.quadrature import by_quadrature
 from tropelab import api
-from tropelab.modelruns.interpreters.device import device_name
-from tropelab.modelruns.interpreters.lexicon import default_lexicon, feature_set
-from tropelab.modelruns.interpreters.options import GPT2
-from tropelab.modelruns.interpreters.vectors import load_vectors
+from tropelab.systems.backends.device import device_name
+from tropelab.systems.backends.vectors import load_vectors
+from tropelab.systems.metaphor.lexicon import default_lexicon, feature_set
+from tropelab.systems.metaphor.options import GPT2
 
 FOLDER = scratch()
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from tests.network import free_port, listening, wait_until
+from tests.support.network import free_port, listening, wait_until
 
 __all__ = ["background", "free_port", "postgres", "wait_for_port"]
 

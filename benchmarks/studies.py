@@ -31,9 +31,9 @@ def _fill(slug, people):
     from django.db import connection, transaction
     from django.utils import timezone
 
-    from tropelab.sql import insert
-    from tropelab.survey.models import Rating, Study, Trial, Visit
-    from tropelab.survey.script import launched_script
+    from survey.models import Answer, Study, Trial, Visit
+    from survey.taking.pages import new_plan
+    from survey.taking.script import launched_script
 
     study, dice, now = Study.objects.get(slug=slug), random.Random(0), timezone.now()
     script, times = (
@@ -49,7 +49,7 @@ def _fill(slug, people):
                     number=number,
                     **dict.fromkeys(("token", "identity", "code"), f"f{study.id}-{number}"),
                     **dict.fromkeys(times, now),
-                    plan=script.plan(dice.sample(items, 12), dice),
+                    plan=new_plan(script, dice.sample(items, 12), dice),
                     step=13,
                     place="used",
                     passed_check=True,
@@ -60,16 +60,21 @@ def _fill(slug, people):
                 Trial(visit=visit, step=step, seconds=9) for visit in visits for step in range(13)
             )
             rows = [
-                (trial.id, candidate, position, dice.randrange(40) + candidate * 7919 % 61)
+                Answer(
+                    trial=trial,
+                    candidate_id=candidate,
+                    position=position,
+                    value=dice.randrange(40) + candidate * 7919 % 61,
+                )
                 for trial in trials
-                for position, candidate in enumerate(trial.visit.plan[trial.step].sliders, 1)
+                for position, candidate in enumerate(trial.visit.plan[trial.step][2], 1)
             ]
-            insert(Rating, ["trial_id", "candidate_id", "position", "value"], rows)
+            Answer.objects.bulk_create(rows, 2000)
         for counter in ("arrivals", "usable", "completions"):
             setattr(study, counter, getattr(study, counter) + people)
         study.save()
     connection.cursor().execute("ANALYZE")
-    print(Rating.objects.count())
+    print(Answer.objects.count())
 
 
 if __name__ == "__main__":
@@ -77,6 +82,6 @@ if __name__ == "__main__":
 
     import django
 
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tropelab.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tropelab.site.settings"
     django.setup()
     _fill(sys.argv[1], int(sys.argv[2]))

@@ -10,7 +10,7 @@ import httpx
 from benchmarks.common import TROPELAB, process, run_parts, scratch, timed
 from benchmarks.services import background, free_port, wait_for_port
 from benchmarks.studies import fill, write_study
-from tropelab.modelruns.interpreters.lexicon import default_lexicon
+from tropelab.systems.metaphor.lexicon import default_lexicon
 
 FOLDER = scratch()
 NOUNS = "argument memory economy silence career friendship promise debate village ambition".split()  # noqa: SIM905

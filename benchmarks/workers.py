@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 from benchmarks.common import TROPELAB, process, run_parts, scratch, side_by_side
 from benchmarks.services import background, free_port, postgres, wait_for_port
-from tropelab.modelruns.interpreters.lexicon import default_lexicon
+from tropelab.systems.metaphor.lexicon import default_lexicon
 
 ITEMS = 55_000
 DIRECT = """

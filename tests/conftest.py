@@ -11,14 +11,15 @@ from urllib.parse import urlsplit
 import numpy as np
 import psycopg
 import pytest
+from django.db import connection
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import Error, expect, sync_playwright
 
-from tests import helpers
-from tests.network import free_port, listening, wait_until
-from tropelab.modelruns.loading import load_study
-from tropelab.survey.launch import launch
-from tropelab.survey.script import launched_script
+from modelruns.studyfiles import load_study
+from survey.design.launch import launch
+from survey.taking.script import launched_script
+from tests.support import helpers
+from tests.support.network import free_port, listening, wait_until
 
 settings.register_profile(
     "quick",
@@ -35,6 +36,13 @@ OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings_xdist_suffix(django_db_modify_db_settings_xdist_suffix):
+    """Each process has its own data folder, so its SQLite file keeps the name that servers use."""
+    if connection.vendor == "sqlite":
+        connection.settings_dict["TEST"]["NAME"] = connection.settings_dict["NAME"]
 
 
 @pytest.fixture(autouse=True)

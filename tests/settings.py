@@ -14,8 +14,8 @@ TEST_REDIS_URL = os.environ.pop("REDIS_URL", None)
 # Playwright keeps an event loop running in the thread that also queries the database.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
-from tropelab.settings import *  # noqa: E402, F403
-from tropelab.settings import DATABASES  # noqa: E402
+from tropelab.site.settings import *  # noqa: E402, F403
+from tropelab.site.settings import DATABASES  # noqa: E402
 
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, where the servers and workers that tests start will look for it.

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 from django.core.management import get_commands
 
-from tests.helpers import ROOT, command_json, environment, flags, from_hub
+from survey.design.spec import Design
+from survey.design.studyfile import StudyFile
+from tests.support.helpers import ROOT, environment, from_hub
 from tropelab.cli import OVERVIEW
-from tropelab.modelruns.interpreters import models, options
-from tropelab.survey.design import Design
-from tropelab.survey.studyfile import StudyFile
+from tropelab.systems.metaphor.options import GPT2
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -27,7 +27,7 @@ def blocks(page):
 
 @pytest.mark.skipif("DATABASE_URL" in os.environ, reason="the manual's examples use SQLite")
 def test_the_documented_commands_work_in_order(tmp_path):
-    from_hub(options.GPT2)
+    from_hub(GPT2)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     env, ran = environment(TROPELAB_HOME=tmp_path / "home", PATH=path), 0
     for page in ("first-study", "study-file", "models", "statistics", "deployment"):
@@ -47,19 +47,10 @@ def test_the_documented_recruiters_are_valid():
     assert names == ["prolific", "connect", "sona", "mturk"]
 
 
-def test_the_documented_model_is_all_that_a_new_one_takes(tmp_path, monkeypatch, toy):
-    (text,) = (text for _, label, text in blocks("architecture.md") if label == "model=vehicle")
-    (tmp_path / "vehicle.py").write_text(text)
-    monkeypatch.setattr(models, "__path__", [*models.__path__, str(tmp_path)])
-    monkeypatch.setattr(options, "MODELS", [*options.MODELS, "vehicle"])
-    (result,) = command_json("interpret", "a1 n1", "--model", "vehicle", *flags(toy))["results"]
-    assert (result["model"], len(result["candidates"])) == ("vehicle", 5)
-
-
 def test_every_key_and_command_is_documented():
     manual = (ROOT / "docs" / "study-file.md").read_text()
     assert [key for key in StudyFile.model_fields if f"`{key}`" not in manual] == []
-    ours = [name for name, app in get_commands().items() if app == "tropelab"]
+    ours = [name for name, app in get_commands().items() if not app.startswith(("django", "axes"))]
     assert [name for name in ours if not re.search(rf"\b{name}\b", OVERVIEW)] == []
 
 
@@ -78,9 +69,9 @@ import sys, django
 from django.core.management import get_commands, load_command_class
 django.setup()
 for name, app in get_commands().items():
-    if app == "tropelab":
+    if not app.startswith(("django", "axes")):
         load_command_class(app, name).create_parser("tropelab", name).format_help()
 print(*{"torch", "pandas", "matplotlib", "scipy", "celery"} & set(sys.modules))
 """
-    env = environment(DJANGO_SETTINGS_MODULE="tropelab.settings")
+    env = environment(DJANGO_SETTINGS_MODULE="tropelab.site.settings")
     assert subprocess.check_output([sys.executable, "-c", script], env=env).strip() == b""

@@ -6,8 +6,8 @@ from statistics import mean
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import command, command_json, exported, run
-from tropelab.survey.models import Visit
+from survey.models import Visit
+from tests.support.helpers import command, command_json, exported, run
 
 
 def take_survey(page, link, choose):

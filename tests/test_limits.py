@@ -15,19 +15,19 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.helpers import TROPELAB, answer, consent, environment
-from tests.survey.test_design import EVERYTHING
-from tests.tables.test_tables import CLEAN, SHEET, ratings, workbook
+from modelruns.studyfiles import load_study
+from survey.design.launch import review_study
+from survey.design.studyfile import StudyFile
+from survey.models import Visit
+from survey.taking import floods
+from tests.support.helpers import TROPELAB, answer, consent, environment, ratings_stored
+from tests.support.studies import EVERYTHING
+from tests.support.tables import CLEAN, SHEET, ratings, workbook
 from tropelab import api
 from tropelab.errors import UserError
-from tropelab.modelruns.interpreters import prompts
-from tropelab.modelruns.interpreters.metaphor import Metaphor, Unreadable
-from tropelab.modelruns.interpreters.vectorfile import read_vectors
-from tropelab.modelruns.loading import load_study
-from tropelab.survey import floods
-from tropelab.survey.launch import review_study
-from tropelab.survey.models import Rating, Visit
-from tropelab.survey.studyfile import StudyFile
+from tropelab.systems.backends.vectorfile import read_vectors
+from tropelab.systems.metaphor import prompts
+from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
 
 
 def mutations(original, pieces):
@@ -143,7 +143,7 @@ def test_any_form_post_stores_a_whole_page_or_nothing(client, open_study):
         answer(Visit.objects.latest("id"), pages=step)
         form = {"step": step, "r1": 70, "r2": 1, "r3": 2, "r4": 3, "q1": 0} | changes
         assert client.post("/s/trial/" if to_consent else link, form).status_code in (200, 303, 400)
-        assert Rating.objects.count() % 4 == 0
+        assert ratings_stored().count() % 4 == 0
 
     post()
 

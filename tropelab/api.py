@@ -1,29 +1,214 @@
-"""The models, for use from Python. No study, database or Django settings are needed."""
+"""Tropelab from Python. No study, database or Django settings are needed.
 
-from collections.abc import Iterable
+A table is a file's path or a pandas DataFrame. The options are those of the commands, with _ for -.
+Input that cannot be used raises `UserError`, whose message names the place and the remedy.
+"""
+
+# Each function imports what it needs, so that an analysis loads no torch and a model no pandas.
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from tropelab.modelruns.interpreters import interpret as engine
-from tropelab.modelruns.interpreters.base import Model
-from tropelab.modelruns.interpreters.options import parse_options
+from tropelab.errors import UserError, listing
+from tropelab.tables.arguments import Assignments, Tabular, column_pairs, several, source_of
 from tropelab.tables.items import ItemRow
+from tropelab.tables.ratings.reader import Layout
+from tropelab.tables.text import fold
 
-__all__ = ["ItemRow", "interpret", "load_model"]
+if TYPE_CHECKING:
+    from tropelab.planning.plans import Blueprint, Plan
+    from tropelab.planning.power import Pilot
+    from tropelab.report.result import Report
+    from tropelab.statistics.dataset import Dataset
+    from tropelab.systems.base import Model, Reading
+    from tropelab.systems.scoring import Scored
+    from tropelab.systems.tuning.results import Comparison, Tuned
+
+__all__ = [
+    "ItemRow",
+    "UserError",
+    "analyze",
+    "compare",
+    "interpret",
+    "load_model",
+    "power",
+    "read_ratings",
+    "score",
+    "tune",
+]
+
+NOMINAL_METAPHORS = Path(__file__).parent / "examples" / "nominal-metaphors.txt"
+
+Items = str | Iterable[str | ItemRow]
 
 
-def load_model(name: str, **options: object) -> Model:
-    """Takes the options of `tropelab interpret`, with _ for -."""
+def read_ratings(
+    table: "Tabular | Dataset",
+    *,
+    reference: str | None = None,
+    scale: Sequence[float] | None = None,
+    column: Assignments = (),
+    where: Assignments = (),
+    encoding: str | None = None,
+) -> "Dataset":
+    """Ratings that `analyze`, `power` and `tune` take in place of a table and these options.
+
+    reference: the system that the others are compared with.
+    scale: the lowest and the highest possible rating.
+    column: the table's own headings, as in {"participant": "WorkerId", "rating": ["A", "B"]}.
+    where: the rows to keep, as in {"status": "Approved"} or ["block!=practice"].
+    encoding: of a file that is not UTF-8.
+    """
+    from tropelab.statistics.dataset import Dataset, from_file
+
+    layout = Layout.of(column, where, scale)
+    if not isinstance(table, Dataset):
+        named = None if reference is None else str(reference)
+        return from_file(source_of(table, encoding), named, layout)
+    if reference or encoding or layout != Layout.of():
+        raise UserError("these ratings have been read already; give the options to read_ratings")
+    return table
+
+
+def analyze(table: "Tabular | Dataset", **reading: Any) -> "Report":
+    """Says which system won. It takes the options of `read_ratings`."""
+    from tropelab.report.result import Report
+    from tropelab.statistics.results import compute
+
+    return Report(compute(read_ratings(table, **reading)))
+
+
+def power(
+    table: "Tabular | Dataset | Pilot | None" = None,
+    *,
+    difference: float | None = None,
+    items: int | Sequence[int] | None = None,
+    participants: int | Sequence[int] | None = None,
+    target: float = 0.8,
+    candidates: float | None = None,
+    items_per_participant: float | None = None,
+    comparisons: int | None = None,
+    excluded: float | None = None,
+    reward: float | None = None,
+    currency: str | None = None,
+    design: "Blueprint | None" = None,
+    **reading: Any,
+) -> "Plan":
+    """Says how many items and participants it takes to find a difference.
+
+    Ratings are taken to vary as in `table`, or else as in the 2019 study. The study to be planned
+    is like that one, or like `design`, except in what the other arguments say.
+    """
+    from tropelab.planning.plans import Blueprint, plan
+    from tropelab.planning.power import STUDY_OF_2019, Pilot
+
+    if table is None or isinstance(table, Pilot):
+        if reading:
+            raise UserError(
+                f"{listing(reading)}: power has no such option, unless a table is given"
+            )
+        pilot = table or STUDY_OF_2019
+    else:
+        from tropelab.planning.pilot import pilot_of
+
+        pilot = pilot_of(read_ratings(table, **reading))
+    blueprint = (design or Blueprint.like(pilot)).but(
+        candidates=candidates,
+        items_per_participant=items_per_participant,
+        comparisons=comparisons,
+        excluded=excluded,
+        reward=reward,
+        currency=currency and currency.upper(),
+    )
+    return plan(pilot, blueprint, difference, items, participants, target)
+
+
+def load_model(name: str, **options: object) -> "Model":
+    """Takes the options that `tropelab interpret --help` lists for that model."""
+    from tropelab.systems.options import parse_options
+
     given = {key: fspath(v) if isinstance(v, PathLike) else v for key, v in options.items()}
-    return engine.load_model(parse_options({**given, "model": name}))
+    return parse_options({**given, "model": name}).load()
 
 
-def interpret(
-    model: Model, items: str | Iterable[str | ItemRow], top: int = 5
-) -> list[engine.Reading]:
+def interpret(model: "Model | str", items: Items, top: int = 5) -> list["Reading"]:
     """One reading for each item, with its `candidates` or else its `problem`."""
+    from tqdm import tqdm
+
     if top < 1:
         raise ValueError("top must be at least 1")
-    many = [items] if isinstance(items, str) else items
-    return list(
-        engine.interpret(model, [ItemRow(i) if isinstance(i, str) else i for i in many], top)
-    )
+    rows = _rows(items)
+    readings = _loaded(model).propose(rows, top)
+    return list(tqdm(readings, total=len(rows), disable=None, delay=2))
+
+
+def score(
+    model: "Model | str", table: Tabular, *, column: Assignments = (), encoding: str | None = None
+) -> "Scored":
+    """The model's score for each row of a table with `item` and `candidate` columns."""
+    from tropelab.systems.scoring import OPTIONAL, REQUIRED, score_table
+
+    headings, source = column_pairs(column, REQUIRED + OPTIONAL), source_of(table, encoding)
+    return score_table(_loaded(model), source, dict(headings))
+
+
+def compare(
+    model: "Model | str" = "typicality",
+    other: "Model | str" = "lm",
+    items: Items | None = None,
+    *,
+    fit: str | Sequence[str] | None = None,
+    folds: int = 5,
+    seed: int = 1,
+) -> "Comparison":
+    """How far two models agree, by default on 84 metaphors of the form "X is a Y".
+
+    The parameters in `fit`, by default all of the first model's, are also fitted to the second.
+    """
+    from tropelab.systems.tuning import against_model, fitting
+
+    if items is None:
+        items = NOMINAL_METAPHORS.read_text(encoding="utf-8").splitlines()
+    ours, theirs = fitting.ranker(_loaded(model)), fitting.ranker(_loaded(other))
+    names = fitting.parameters_to_fit(ours, fit)
+    return against_model.compare(ours, theirs, _rows(items), names, folds, seed)
+
+
+def tune(
+    model: "Model | str",
+    table: "Tabular | Dataset",
+    *,
+    items: Iterable[ItemRow] = (),
+    fit: str | Sequence[str] | None = None,
+    folds: int = 5,
+    seed: int = 1,
+    **reading: Any,
+) -> "Tuned":
+    """Fits a model's parameters to the mean ratings, and scores it on items that were held out.
+
+    `items` give targets and sources, where an item's form does not show them.
+    """
+    data, known = read_ratings(table, **reading).single(), {fold(r.text): r for r in _rows(items)}
+    means = {known.get(fold(item), ItemRow(item)): words for item, words in data.means().items()}
+    from tropelab.systems.tuning import against_ratings, fitting
+
+    ours = fitting.ranker(_loaded(model))
+    tuned = against_ratings.tune(ours, means, fitting.parameters_to_fit(ours, fit), folds, seed)
+    return replace(tuned, simulated=data.simulated, notes=data.notes)
+
+
+def _loaded(model: "Model | str") -> "Model":
+    return load_model(model) if isinstance(model, str) else model
+
+
+def _rows(items: Items) -> list[ItemRow]:
+    if hasattr(items, "columns"):  # Going through a DataFrame would give its headings.
+        raise UserError('give the items themselves, such as table["item"], and not a DataFrame')
+    rows = [ItemRow(item) if isinstance(item, str) else item for item in several(items)]
+    for place, row in enumerate(rows):
+        if not isinstance(row, ItemRow):
+            raise UserError(f"item {place} is {row!r}, where a text or an ItemRow is needed")
+    return rows

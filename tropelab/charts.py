@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
@@ -26,6 +27,15 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "tropelab",
     "pdf.fonttype": 42,
 }
+WIDTH = 8.2  # Of a report's figures, in inches.
+
+
+@dataclass(frozen=True)
+class Picture:
+    section: str  # Of the report.
+    name: str  # Of its files.
+    caption: str
+    figure: Figure
 
 
 @contextmanager

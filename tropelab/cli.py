@@ -66,7 +66,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    os.environ["DJANGO_SETTINGS_MODULE"] = "tropelab.settings"
+    os.environ["PYTHONSAFEPATH"] = "1"  # No process that we start imports from the current folder.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "tropelab.site.settings"
     try:
         _check_arguments()
         execute_from_command_line()

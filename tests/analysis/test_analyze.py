@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tests.analysis.ratings import save, simulated
-from tests.helpers import command, command_json, run
+from tests.support.helpers import command, command_json, run
+from tests.support.ratings import save, simulated
 from tropelab.errors import UserError
 
 

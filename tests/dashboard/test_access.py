@@ -6,15 +6,15 @@ from django.core import serializers
 from django.test import Client
 from django.urls import URLResolver, reverse
 
-from tests.helpers import answer, join
-from tests.survey.test_assignment import PROLIFIC
-from tropelab.analysis.models import Report
-from tropelab.analysis.tasks import make_report
-from tropelab.dashboard import urls
-from tropelab.dashboard.accounts import setup_path
-from tropelab.dashboard.admin import site
-from tropelab.modelruns.models import Probe
-from tropelab.survey.models import Rating, Study, Visit
+from analysis.models import Report
+from analysis.tasks import make_report
+from dashboard import urls
+from dashboard.accounts import setup_path
+from dashboard.admin import site
+from modelruns.models import Probe
+from survey.models import Study, Visit
+from tests.support.helpers import answer, join, ratings_stored
+from tests.support.studies import PROLIFIC
 
 SECRET = "Classified"
 FOR_ANYONE = {"login", "logout", "setup"}
@@ -36,7 +36,7 @@ def study(owned, owner):
     for n in range(4):
         answer(join(study, f"recruited-{n}"))
     make_report(study.reports.create(id=1).id)
-    study.events.create(text=SECRET, departs=False)
+    study.events.create(kind="excluded", facts={"pseudonym": "p0001", "reason": SECRET})
     Probe.objects.create(id=1, owner=owner, phrase=SECRET, model_names=[])
     return study
 
@@ -131,7 +131,9 @@ def test_even_an_administrator_can_only_read_records_and_sees_no_recruiter_id(st
                 link, FORM | {"value": 1, "action": "delete_selected", "_selected_action": 1}
             )
     assert everything() == before
-    assert admin.get(f"/admin/survey/rating/{Rating.objects.first().pk}/change/").status_code == 200
+    assert (
+        admin.get(f"/admin/survey/answer/{ratings_stored().first().pk}/change/").status_code == 200
+    )
     assert admin.get("/admin/survey/visit/?identity=recruited-0").status_code == 400
 
 
@@ -158,7 +160,7 @@ def test_only_a_form_from_our_own_page_is_offered_again_after_a_new_login(study,
 def test_deleting_a_study_with_ratings_takes_its_typed_name(client, study):
     for typed, remains in (("", True), ("yes", True), ("trial", False)):
         client.post(reverse("delete", args=["trial"]), {"confirm": typed})
-        assert Study.objects.exists() == Rating.objects.exists() == remains
+        assert Study.objects.exists() == ratings_stored().exists() == remains
 
 
 def test_logins_are_throttled_by_account_and_no_address_is_stored(db, client, settings):

@@ -3,37 +3,15 @@ import zipfile
 from collections import Counter
 
 import pytest
-from django import forms
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from tests.helpers import command, exported
-from tests.survey.test_assignment import PROLIFIC
-from tests.survey.test_design import EVERYTHING
-from tropelab.dashboard.forms.design import WordingForm
-from tropelab.modelruns.loading import load_study
-from tropelab.survey.models import Study
-from tropelab.survey.packing import draft_of
-
-
-def submit(client, link, **changes):
-    return client.post(link, opened(client, link) | changes)
-
-
-def opened(client, link):
-    """The page's form, as a browser would post it."""
-    form = client.get(link).context["form"]
-    parts = [
-        form,
-        *(f for each in getattr(form, "lists", {}).values() for f in (each.management_form, *each)),
-    ]
-    return {
-        field.html_name: field.value()
-        for part in parts
-        for field in part
-        if field.value() not in (None, False) or type(field.value()) is int
-        if not isinstance(field.field, forms.FileField)
-    }
+from dashboard.forms.design import WordingForm
+from modelruns.studyfiles import load_study
+from survey.models import Study
+from tests.support.forms import current, page, submit
+from tests.support.helpers import command, exported
+from tests.support.studies import EVERYTHING, PROLIFIC
 
 
 @pytest.fixture
@@ -42,14 +20,6 @@ def draft(study_file, owner, toy):
     study = load_study(study_file(system + EVERYTHING + PROLIFIC, reference="beta"))
     study.members.create(user=owner, is_owner=True)
     return study
-
-
-def page(name):
-    return reverse(name, args=["trial"])
-
-
-def current():
-    return draft_of(Study.objects.get(slug="trial"))
 
 
 @pytest.mark.parametrize("name", ["content", "wording", "rules", "recruiting"])

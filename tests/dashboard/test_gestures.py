@@ -7,11 +7,11 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from tests.helpers import accessibility_problems, hidden_fields
-from tests.survey.test_browser import PHONE
-from tropelab.modelruns.loading import load_study
-from tropelab.modelruns.runs import cancel_runs, start_runs
-from tropelab.survey.models import Study
+from modelruns.runs import cancel_runs, start_runs
+from modelruns.studyfiles import load_study
+from survey.models import Study
+from tests.support.browsing import PHONE
+from tests.support.helpers import accessibility_problems, hidden_fields
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

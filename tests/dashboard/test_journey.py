@@ -6,11 +6,11 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import accessibility_problems, answer, from_hub, join
-from tests.network import free_port, listening, wait_until
-from tests.survey.test_browser import press
-from tropelab.modelruns.interpreters.options import GPT2
-from tropelab.survey.models import Study
+from survey.models import Study
+from tests.support.browsing import press
+from tests.support.helpers import accessibility_problems, answer, from_hub, join
+from tests.support.network import free_port, listening, wait_until
+from tropelab.systems.metaphor.options import GPT2
 
 METAPHORS = (
     "icy stare\nbitter debate\nheavy silence\nTime is a thief\nnot a metaphor at all\nthin excuse"

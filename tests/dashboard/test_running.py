@@ -8,15 +8,15 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from tests.analysis.ratings import simulated
-from tests.dashboard.test_editing import page, submit
-from tests.helpers import answer, command, join
-from tests.survey.test_assignment import PROLIFIC, expire
-from tropelab.analysis.models import Report
-from tropelab.analysis.tasks import make_report
-from tropelab.modelruns.loading import load_study
-from tropelab.modelruns.models import Chunk
-from tropelab.modelruns.tasks import run_chunk
+from analysis.models import Report
+from analysis.tasks import make_report
+from modelruns.models import Chunk
+from modelruns.studyfiles import load_study
+from modelruns.tasks import run_chunk
+from tests.support.forms import page, submit
+from tests.support.helpers import answer, command, join
+from tests.support.ratings import simulated
+from tests.support.studies import PROLIFIC, expire
 
 
 def test_the_monitor_counts_what_happened(client, owned):

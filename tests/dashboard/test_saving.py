@@ -7,17 +7,17 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from tests.dashboard.test_editing import current, opened, page, submit
-from tests.helpers import answer, command, hidden_fields, join
-from tests.survey.test_assignment import PROLIFIC
-from tropelab.dashboard.forms.pasting import without_markers
+from dashboard.forms.pasting import without_markers
+from modelruns.studyfiles import load_study
+from survey.design.launch import launch
+from survey.design.revising import respellings
+from survey.models import Study
+from survey.monitoring import control
+from survey.studies import free_slug
+from tests.support.forms import current, opened, page, submit
+from tests.support.helpers import answer, command, hidden_fields, join
+from tests.support.studies import PROLIFIC
 from tropelab.errors import Message, UserError
-from tropelab.modelruns.loading import load_study
-from tropelab.survey import control
-from tropelab.survey.launch import launch
-from tropelab.survey.models import Study
-from tropelab.survey.revising import respellings
-from tropelab.survey.studies import free_slug
 from tropelab.tables.items import ItemRow
 
 

@@ -4,12 +4,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from tests.analysis.ratings import simulated
-from tests.dashboard.test_editing import page, submit
+from analysis.models import Report
+from analysis.tasks import make_report
+from survey.models import Candidate
+from tests.support.forms import page, submit
+from tests.support.ratings import simulated
 from tropelab import home
-from tropelab.analysis.models import Report
-from tropelab.analysis.tasks import make_report
-from tropelab.survey.models import Candidate
 
 
 def analysed(client, table, saved_as="utf-8", **fields):

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from tests.helpers import command, command_json, exported
+from survey.models import Candidate
+from tests.support.helpers import command, command_json, exported
 from tropelab.errors import UserError
-from tropelab.survey.models import Candidate
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

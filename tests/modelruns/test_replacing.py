@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 from django.urls import reverse
 
-from tests.helpers import command, exported
+from modelruns.models import Replacement
+from modelruns.runs import cancel_runs, start_runs
+from modelruns.tasks import run_chunk
+from survey.models import Study
+from tests.support.helpers import command, exported
 from tropelab.errors import UserError
-from tropelab.modelruns import runs, work
-from tropelab.modelruns.models import Replacement
-from tropelab.modelruns.runs import cancel_runs, start_runs
-from tropelab.modelruns.tasks import run_chunk
-from tropelab.survey.models import Study
+from tropelab.systems.base import Options
+from tropelab.systems.metaphor.ranker import Ranker
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -55,9 +56,8 @@ def test_a_run_that_fails_midway_leaves_the_earlier_candidates(
     if cause == "file":
         reverse_the_nouns(toy)
     elif cause == "code":
-        for module in (runs, work):
-            monkeypatch.setattr(module, "code_version", lambda: "9.9")
-    interpret, flags = work.interpret, ["--afresh"] if cause == "afresh" else []
+        monkeypatch.setattr(Options, "version", 9)
+    interpret, flags = Ranker.propose, ["--afresh"] if cause == "afresh" else []
 
     def failing(model, rows, top):
         if rows[0].text == "a0 n4":
@@ -65,7 +65,7 @@ def test_a_run_that_fails_midway_leaves_the_earlier_candidates(
         return interpret(model, rows, top)
 
     with monkeypatch.context() as patch:
-        patch.setattr(work, "interpret", failing)
+        patch.setattr(Ranker, "propose", failing)
         with pytest.raises(UserError, match=r'no memory; the earlier .* "cosine" are still stored'):
             command("generate", "trial", "--chunk-size", 2, *flags)
     assert (words(), Replacement.objects.count()) == (before, 8)

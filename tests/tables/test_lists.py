@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.tables.test_tables import workbook
+from tests.support.tables import workbook
 from tropelab.errors import UserError
+from tropelab.tables.formats.source import Source
 from tropelab.tables.items import ItemRow, item_table, items_of
-from tropelab.tables.source import Source
 
 
 def items(name, data, **mapped):

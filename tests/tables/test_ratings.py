@@ -1,9 +1,9 @@
 import pytest
 
 from tropelab.errors import UserError
-from tropelab.tables.ratings import Layout, read_ratings
-from tropelab.tables.scale import Scale
-from tropelab.tables.source import Source
+from tropelab.tables.formats.source import Source
+from tropelab.tables.ratings.reader import Layout, read_ratings
+from tropelab.tables.ratings.scale import Scale
 
 HEADER = "participant,item,system,rating"
 ROWS = [

@@ -11,21 +11,15 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from tests.helpers import run
+from tests.support.helpers import run
+from tests.support.tables import CLEAN, SHEET, ratings, workbook
 from tropelab.errors import UserError
+from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
-from tropelab.tables.ratings import Layout, read_ratings
 from tropelab.tables.read import read_table
-from tropelab.tables.source import Source
 from tropelab.tables.text import trim
 from tropelab.tables.write import csv_chunks, write_table
 
-CLEAN = (
-    "participant,item,system,rating,passed_check\n"
-    "007,café noir,null,0,true\n"
-    "7,NA,null,12.5,false\n"
-    "7,none,other,,false\n"
-)
 EXPECTED = {
     "participant": ["007", "7", "7"],
     "item": ["café noir", "NA", "none"],
@@ -36,11 +30,6 @@ EXPECTED = {
 }
 
 
-def ratings(data, name="ratings.csv", encoding=None, **layout):
-    data = data.encode() if isinstance(data, str) else data
-    return read_ratings(Source(name, data, encoding), Layout(**layout))[0]
-
-
 def zipped(files):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for name, content in files.items():
@@ -48,24 +37,6 @@ def zipped(files):
     return file.getvalue()
 
 
-def workbook(*sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
-
-
-SHEET = [
-    ["My ratings"],
-    [],
-    ["Participant", "Item", "System", "Rating", "Passed check"],
-    ["007", "café noir", "null", 0, True],
-    [7, "NA", "null", 12.5, False],
-    [7.0, "none", "other", None, 0],
-]
 RECORDS = [
     {
         "participant": "007",

@@ -9,8 +9,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.helpers import hidden_fields, succeed
-from tests.network import free_port, listening, wait_until
+from tests.support.helpers import hidden_fields, succeed
+from tests.support.network import free_port, listening, wait_until
 
 TABLES = {"ratings": [], "participants": ["--participants"], "candidates": ["--candidates"]}
 

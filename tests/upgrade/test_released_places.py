@@ -1,6 +1,6 @@
 """The places of a database that 0.1.0 wrote are counted by the present rule."""
 
-from tests.helpers import succeed
+from tests.support.helpers import succeed
 
 
 def status(slug, released):

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from tropelab.errors import counted, listing, quote
+from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
 from tropelab.tables.items import ItemRow
 from tropelab.tables.read import read_table
-from tropelab.tables.source import Source
 from tropelab.tables.table import Table
 from tropelab.tables.text import fold
 

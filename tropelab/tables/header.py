@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from tropelab.errors import UserError, listing, quote
-from tropelab.tables.rows import Rows
-from tropelab.tables.source import Source
+from tropelab.tables.formats.rows import Rows
+from tropelab.tables.formats.source import Source
 from tropelab.tables.text import fold, heading_key, trim
 
 HEADER_WITHIN = 20
@@ -77,8 +77,7 @@ def best_header(source: Source, wanted: Wanted) -> Header:
     found = [
         Header(reading, number, cells, wanted)
         for reading, rows in enumerate(source.readings())
-        for number, cells in top_rows(rows)
-        if number == 0 or not source.is_json
+        for number, cells in (islice(rows, 1) if source.is_records else top_rows(rows))
     ]
     if not found:
         for _ in source.readings()[0]:  # If its first row cannot be read, this says why.

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tropelab.errors import quote
+from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
 from tropelab.tables.lists import read_table_or_list
-from tropelab.tables.source import Source
 from tropelab.tables.table import Table
 from tropelab.tables.text import fold
 

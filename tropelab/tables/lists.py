@@ -3,9 +3,9 @@
 import re
 
 from tropelab.errors import UserError, counted, quote
+from tropelab.tables.formats.source import Source
 from tropelab.tables.header import HEADER_WITHIN, Header, Wanted, best_header, top_rows
 from tropelab.tables.read import read_table
-from tropelab.tables.source import Source
 from tropelab.tables.table import Table
 from tropelab.tables.text import heading_key, trim
 from tropelab.tables.write import unguard
@@ -20,7 +20,7 @@ def read_table_or_list(source: Source, wanted: Wanted) -> Table:
     (column,) = wanted.required
     header = best_header(source, wanted)
     is_mapped_elsewhere = any(name in wanted.mapped for name in header.missing)
-    if source.is_json or is_mapped_elsewhere or not (lines := _single_column(source, header)):
+    if source.is_records or is_mapped_elsewhere or not (lines := _single_column(source, header)):
         return read_table(source, wanted)
     start = _first_entry(source, lines, wanted)
     if not lines[start:]:

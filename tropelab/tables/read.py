@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from tropelab.errors import UserError, counted, listing, quote
+from tropelab.tables.formats.rows import Nested, Rows
+from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Header, Wanted, find_header
-from tropelab.tables.rows import Nested, Rows
-from tropelab.tables.source import Source
 from tropelab.tables.table import Table
 from tropelab.tables.text import trim
 from tropelab.tables.write import unguard
@@ -26,7 +26,7 @@ def read_table(source: Source, wanted: Wanted, others: bool = False) -> Table:
 def read_below(source: Source, header: Header, places: Mapping[str, list[int]]) -> Table:
     cells_at: dict[int, list[str]] = {place: [] for found in places.values() for place in found}
     targets = [(place, cells.append) for place, cells in cells_at.items()]
-    is_csv = not (source.is_workbook or source.is_json)
+    is_csv = not (source.is_workbook or source.is_records)
 
     @lru_cache(maxsize=None, typed=True)  # So that a million equal cells are one string.
     def clean(cell: str) -> str:

@@ -9,7 +9,7 @@ from itertools import compress
 from typing import TypeVar
 
 from tropelab.errors import UserError, counted, listing, quote
-from tropelab.tables.rows import Nested
+from tropelab.tables.formats.rows import Nested
 from tropelab.tables.text import fold
 
 T = TypeVar("T")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from tropelab.errors import UserError
-from tropelab.tables.workbook import write_xlsx
+from tropelab.tables.formats.workbook import write_xlsx
 
 Row = Sequence[object]
 

@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from survey.management import ratings
+from survey.management.base import stored_study
+from tropelab import api
+from tropelab.errors import UserError
+from tropelab.report.saving import save
+from tropelab.site.management import base
+
+
+class Command(base.Command):
+    help = "Fit the mixed-effects models to a study or a ratings file, and write the report."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        ratings.add_arguments(parser)
+        add = parser.add_argument
+        add("--out", type=Path, metavar="DIR", help="the report's folder; default: under reports/")
+        add("--json", action="store_true", help="print JSON, and write a report only with --out")
+        add("--on-worker", action="store_true", help="have a worker analyse the study, and wait")
+
+    def handle(self, *, out: Path | None, **options: Any) -> None:
+        if options["on_worker"]:
+            self._on_worker(out, options)
+            return
+        report, saved = api.analyze(ratings.dataset(options)), []
+        if out or not options["json"]:
+            saved.append(_link(report.save(out)))
+        if options["json"]:
+            self.remark(*report.cautions, *report.notes, *saved)
+            self.say_json(report.to_dict())
+        else:
+            self.say(str(report), "", *saved)
+
+    def _on_worker(self, out: Path | None, options: dict[str, Any]) -> None:
+        from analysis.on_worker import await_report
+        from survey.exports import with_ratings
+
+        if not options["study"] or options["ratings"] or options["json"]:
+            raise UserError("--on-worker takes a study, and neither --ratings nor --json")
+        study = with_ratings(stored_study(options["study"]))
+        report = await_report(study, options["reference"])
+        self.say(report.finding, _link(save(report.files(), out, study.slug)))
+
+
+def _link(folder: Path) -> str:
+    return f"Report: {(folder / 'report.html').absolute().as_uri()}"

@@ -1,0 +1,42 @@
+"""What a worker does for a report."""
+
+import io
+import zipfile
+
+from django.db import transaction
+from django.utils import timezone
+
+from analysis.models import Report
+from survey.dataset import dataset_of
+from survey.simulating.crowd import Simulation, simulate
+from tropelab import api
+from tropelab.statistics.dataset import Dataset, from_file
+from tropelab.tables.formats.source import Source
+from tropelab.tables.ratings.reader import Layout
+from tropelab.tables.ratings.scale import Scale
+
+MOST_SIMULATED = 300
+
+
+def fill_report(report: Report) -> None:
+    Report.objects.filter(id=report.id).update(read_at=timezone.now())
+    made = api.analyze(_dataset(report))
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in made.files.items():
+            archive.writestr(name, content)
+    finding = " ".join([*made.cautions, *made.findings, *made.notes])
+    with transaction.atomic():
+        if report.finish():
+            Report.objects.filter(id=report.id).update(finding=finding, archive=packed.getvalue())
+
+
+def _dataset(report: Report) -> Dataset:
+    study, reference, reading = report.study, report.reference or None, report.reading
+    if study is None:
+        source = Source(reading["name"], bytes(report.upload), reading["encoding"])
+        scale = reading["scale"] and Scale(**reading["scale"])
+        return from_file(source, reference, Layout(reading["columns"], reading["where"], scale))
+    if report.rehearsal:
+        study = simulate(study, Simulation(), min(study.participants, MOST_SIMULATED))
+    return dataset_of(study, reference)

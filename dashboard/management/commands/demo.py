@@ -1,0 +1,61 @@
+import os
+from contextlib import chdir
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from django.core.management import call_command
+from django.core.management.base import CommandParser
+
+from survey.models import Study
+from tropelab import home
+from tropelab.site.management import base
+
+EXAMPLE = Path(str(files("tropelab") / "examples" / "metaphors" / "study.toml"))
+SLUG = "tropelab-demo"
+PLANTED_EFFECT = 15
+
+
+class Command(base.Command):
+    help = "Run the example study from start to report, then serve it."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("--no-serve", action="store_true", help="stop after the report")
+        add("--port", type=int, default=8000, help="default: 8000")
+        add("--vectors", metavar="SOURCE", help="a GloVe or word2vec text file, in place of GPT-2")
+
+    def handle(self, *, no_serve: bool, port: int, vectors: str | None, **options: Any) -> None:
+        from dashboard.accounts import demo_login
+        from modelruns.generate import generate
+        from modelruns.studyfiles import load_study
+        from survey.design.launch import launch
+        from survey.simulating.crowd import Simulation, simulate
+        from survey.studies import unretired_slug
+        from tropelab.site.database import ensure_database
+
+        ensure_database()
+        slug = unretired_slug(SLUG)
+        study = Study.objects.filter(slug=slug).first()
+        if study and not study.is_draft:
+            self.say(f"1. The study {slug} is there already, and stays as it is")
+        else:
+            self.say(
+                f"1. Generating candidates with {vectors or 'GPT-2 (a 550 MB download, once)'}"
+            )
+            if vectors and os.path.exists(vectors):
+                vectors = str(Path(vectors).absolute())
+            study = load_study(EXAMPLE, {"vectors": vectors} if vectors else {}, slug=slug)
+            generate(study)
+            launch(study)
+
+        rehearsal = Study.objects.filter(rehearses=study, status=Study.Status.CLOSED).first()
+        self.say("2. Simulated participants " + ("have taken" if rehearsal else "take") + " a copy")
+        rehearsal = rehearsal or simulate(study, Simulation(effect=PLANTED_EFFECT))
+
+        self.say("3. Analysing their ratings", "")
+        with chdir(home.folder()):
+            call_command("analyze", rehearsal.slug)
+        self.say("", f"Dashboard login: {demo_login(study)}")
+        if not no_serve:
+            call_command("serve", port=port)

@@ -1,0 +1,111 @@
+"""Creating a draft, and the pages that edit it."""
+
+import json
+from dataclasses import replace
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.text import Truncator
+
+from dashboard.access import Request, study_page
+from dashboard.actions import onward
+from dashboard.forms.base import PartForm
+from dashboard.forms.content import ContentForm
+from dashboard.forms.design import SizeForm
+from dashboard.forms.merging import merge
+from dashboard.tabs import TABS
+from dashboard.telling import warn
+from modelruns.runs import start_runs
+from survey.design.packing import draft_of
+from survey.design.studyfile import Draft, StudyFile
+from survey.design.wording import STARTING_COMMENT, STARTING_CONSENT
+from survey.models import Study
+from survey.studies import editing, free_slug, save_draft
+from tropelab.errors import UserError, listing
+from tropelab.site.jobs.dispatch import send
+
+FORMS = {tab: kind for tab, (_, kind) in TABS.items()} | {"size": SizeForm}
+AFTER_SAVING = {"content": "candidates", "size": "plan"}
+START = {
+    "slug": "new",
+    "title": "What do these phrases mean?",
+    "consent": STARTING_CONSENT,
+    "items": "-",
+    "wording": {"comment": STARTING_COMMENT},
+}
+
+
+def create(request: Request) -> HttpResponse:
+    empty = Draft(StudyFile.model_validate(START), [], [])
+    form = ContentForm(empty, request.user, request.POST or None, request.FILES or None)
+    if draft := form.draft():
+        file = draft.file.model_copy(update={"slug": free_slug(draft.file.title)})
+        try:
+            with transaction.atomic():
+                study = save_draft(replace(draft, file=file), must_be_new=True)
+                study.members.create(user=request.user, is_owner=True)
+            send(start_runs(study))
+        except UserError as error:
+            form.complain("", error)
+        else:
+            warn(request, draft.notes)
+            return redirect("candidates", study.slug)
+    return render(request, "dashboard/create.html", {"form": form})
+
+
+@study_page
+def edit(request: Request, study: Study, tab: str) -> HttpResponse:
+    if not study.is_draft and request.method != "POST":
+        messages.info(request, "The study has been launched, so its design is frozen.")
+        return redirect("plan", study.slug)
+    form = stored = FORMS[tab](draft_of(study), request.user)
+    if request.method == "POST":
+        form = _merged(request, stored)
+        try:
+            if _save(study, form):
+                messages.success(request, "Saved.")
+                warn(request, form.notes)
+                return redirect(onward(request, AFTER_SAVING.get(tab, tab)), study.slug)
+        except UserError as error:
+            form.complain("", error)
+    else:
+        form.initial = {**form.initial, "based_on": stored.basis()}
+    return render(request, "dashboard/edit.html", {"study": study, "form": form})
+
+
+def _merged(request: Request, stored: PartForm) -> PartForm:
+    """The posted form, with others' changes taken in, and an error where they collide with it.
+
+    It is based on what is stored now, so that sending it again is a decision to replace that.
+    """
+    kind, now, parts = type(stored), stored.basis(), stored.parts()
+    posted = kind(stored.earlier, request.user, request.POST, request.FILES)
+    posted.is_valid()
+    basis = posted.cleaned_data.get("based_on") or now
+    merged = merge(basis, posted.parts(), parts)
+    merged.data["based_on"] = json.dumps(now)
+    form = kind(stored.earlier, request.user, merged.data, request.FILES)
+    if taken := [form.label(part) for part in merged.taken if part in basis]:
+        form.notes.append(f"Changes made since you opened the page were kept: {listing(taken)}.")
+    for part in (*merged.collisions, *form.overwritten(basis)):
+        told = f"“{form.label(part)}” was changed after you opened this page"
+        if part in form.fields:
+            reads = Truncator(", ".join(parts[part][part])).chars(2000)
+            told += f", to: {reads}" if reads else ", and is now empty"
+        else:
+            told += ", as you can see by opening it in a new tab"
+        form.complain(part, f"{told.rstrip('.')}. Save again to replace that with yours")
+    return form
+
+
+def _save(study: Study, form: PartForm) -> bool:
+    changed = form.draft()
+    with editing(study.id) as current:
+        if changed is None:
+            return False
+        if draft_of(current) != form.earlier:
+            raise UserError("someone changed the study just now; save again")
+        save_draft(changed)
+    return True

@@ -1,0 +1,32 @@
+"""Runs a study's models and waits for them."""
+
+from tqdm import tqdm
+
+from modelruns.runs import (
+    awaiting_replacement,
+    chunks_of,
+    needs_generating,
+    progress,
+    start_runs,
+)
+from survey.models import Study
+from tropelab.errors import UserError, listing
+from tropelab.site.jobs.dispatch import send
+from tropelab.site.jobs.foreground import see_through
+
+
+def generate(study: Study, chunk_size: int | None = None, afresh: bool = False) -> None:
+    send(start_runs(study, chunk_size, afresh))
+    with tqdm(desc="Generating", total=progress(study).total, disable=None) as bar:
+        for _ in see_through(chunks_of(study)):
+            bar.update(progress(study).done - bar.n)
+    now = progress(study)
+    if now.done == now.total:
+        if needs_generating(study):
+            raise UserError(f"{study} was changed during the run; generate again")
+        return
+    problems = [f"{system}: {error}" for system, error in now.errors.items()]
+    problems = problems or [f"the run was cancelled; `tropelab generate {study}` resumes it"]
+    if kept := awaiting_replacement(study):
+        problems.append(f"the earlier candidates of {listing(map(str, kept))} are still stored")
+    raise UserError("; ".join(problems))

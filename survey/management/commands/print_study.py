@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from survey.management.base import StudyCommand
+from survey.models import Study
+
+
+class Command(StudyCommand):
+    help = "Write the whole study as one HTML file, for an ethics board."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--out", type=Path, metavar="FILE", help="default: STUDY.html")
+
+    def handle_study(self, study: Study, **options: Any) -> None:
+        from survey.design.printout import printed
+        from tropelab.tables.write import replacing
+
+        path = options["out"] or Path(f"{study}.html")
+        with replacing(path) as file:
+            file.write(printed(study).encode())
+        self.say(str(path))

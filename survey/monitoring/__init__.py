@@ -1,0 +1,1 @@
+"""Watching and steering a study that has been launched."""

@@ -1,0 +1,120 @@
+"""How far a study has come."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+from operator import itemgetter
+from statistics import median
+
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from survey.models import COMMENT, Answer, Study
+from survey.taking.pages import planned_items
+from survey.taking.places import HELD, USED, lapsed
+
+TIMED = 100
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Each arrival is working, has left, or is usable, surplus, excluded or erased."""
+
+    arrivals: int
+    working: int
+    left_at: dict[int, int]  # Those who hold no place, by the page at which they stopped.
+    usable: int
+    surplus: int
+    excluded: dict[str, int]
+    erased: int
+    erased_finishers: int
+    flags: dict[str, int]
+    raters: list[tuple[int, str]]  # That each item has or awaits, fewest first.
+
+    @property
+    def left(self) -> int:
+        return sum(self.left_at.values())
+
+    @property
+    def finished(self) -> int:
+        return self.usable + self.surplus + sum(self.excluded.values())
+
+
+def standing(study: Study) -> Standing:
+    # One pass over the visits, which fall into a few dozen groups however many they are.
+    visits = study.visits.filter(number__lte=study.arrivals)
+    groups = visits.values_list("step", "exclusion", "flags", "place").annotate(
+        Count("id"),
+        Count("finished_at"),
+        working=Count("id", filter=Q(place=HELD, expires_at__gte=timezone.now())),
+    )
+    totals, excluded, flagged = Counter[str](), Counter[str](), Counter[str]()
+    left_at = Counter[int]()
+    for step, exclusion, flags, place, count, finished, working in groups:
+        totals.update(stored=count, finished=finished, working=working)
+        left_at[step] += count - finished - working
+        if exclusion:
+            excluded[exclusion] += finished
+        else:
+            totals["usable" if place == USED else "surplus"] += finished
+        flagged.update(dict.fromkeys(flags, count))
+    gone = Counter(
+        item for visit in lapsed(study).only("plan") for item in planned_items(visit.plan)
+    )
+    items = study.items.filter(dropped="").values_list("id", "coverage", "text")
+    return Standing(
+        arrivals=study.arrivals,
+        working=totals["working"],
+        left_at=dict(sorted((+left_at).items())),
+        usable=totals["usable"],
+        surplus=totals["surplus"],
+        excluded=dict(sorted(excluded.items())),
+        erased=study.arrivals - totals["stored"],
+        # Someone may have finished since the study was read.
+        erased_finishers=max(study.completions - totals["finished"], 0),
+        flags=dict(sorted(flagged.items())),
+        raters=sorted(((count - gone[id], text) for id, count, text in items), key=itemgetter(0)),
+    )
+
+
+def typical_minutes(study: Study) -> float | None:
+    """The median from consent to the end, among the latest people to arrive who finished."""
+    finished = study.visits.exclude(finished_at=None).order_by("-number")
+    times = finished.values_list("consented_at", "finished_at")[:TIMED]
+    # A span that is negative says only that the clock was set back.
+    spans = [end - start for start, end in times if end and end > start]
+    return median(span / timedelta(minutes=1) for span in spans) if spans else None
+
+
+def comments(study: Study) -> "QuerySet[Answer, tuple[int, str]]":
+    """Each with its participant's number, the latest to arrive first."""
+    found = Answer.objects.filter(asked=COMMENT, trial__visit__study=study)
+    return found.order_by("-trial__visit__number").values_list("trial__visit__number", "text")
+
+
+def completions(study: Study, now: Standing) -> str:
+    """How many people have had to be paid, and what limits that."""
+    count = f"Completions: {now.finished + now.erased_finishers}"
+    if now.erased_finishers:
+        count += f", including {now.erased_finishers} since erased"
+    if study.cap:
+        return f"{count}. The cap is {study.cap}."
+    return f"{count}. Only the places that you open on {study.design.recruiter.label} limit them."
+
+
+def advice(study: Study) -> list[str]:
+    """What it takes to reach the number wanted, if the study will not get there as it is."""
+    missing = study.participants - study.usable
+    needed = study.completions + missing  # Everyone who finished was paid, usable or not.
+    if not missing or needed <= (study.cap or study.participants):
+        return []
+    if study.cap:
+        return [
+            f"The cap of {study.cap} completions will stop the study before it has "
+            f"{study.participants} usable participants. Enlarge it to at least {needed} to go on."
+        ]
+    return [
+        f"{study.design.recruiter.label} needs {needed} places in all: add "
+        f"{needed - study.participants} to the first {study.participants}, to replace people who "
+        "finished but were excluded or erased."
+    ]

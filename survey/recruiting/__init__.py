@@ -1,0 +1,1 @@
+"""Where participants come from, and who must be paid."""

@@ -1,0 +1,75 @@
+"""A study as a participant would meet it, storing nothing."""
+
+import secrets
+from dataclasses import replace
+from random import Random
+
+from django.core.signing import Signer
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare
+
+from survey.design.launch import review_study
+from survey.models import Candidate, Study
+from survey.recruiting.platforms import Handoff
+from survey.taking.forms import ConsentForm, StepForm, read_page
+from survey.taking.pages import new_plan, page_of
+from survey.taking.rendering import Screens, unknown
+from survey.taking.script import Script, launched_script
+from survey.taking.views import public
+
+LAST_PAGE = "Here a participant is also told that their answers are stored, and how to be paid."
+
+
+def preview_path(study: Study) -> str:
+    return reverse("preview", args=[study.slug, _key(study)])
+
+
+def _key(study: Study) -> str:
+    return Signer(salt="preview").signature(f"{study.id}:{study.created_at.timestamp()}")
+
+
+def script_of(study: Study) -> Script:
+    if not study.is_draft:
+        return launched_script(study.id)
+    return Script.of(study, {item.id for item in review_study(study).left_out})
+
+
+@public
+def preview(request: HttpRequest, slug: str, key: str) -> HttpResponse:
+    study = Study.objects.filter(slug=slug).first()
+    if study is None or not constant_time_compare(key, _key(study)):
+        return unknown()
+    script = script_of(study)
+    screens = Screens(script, is_preview=True, remark="" if script.items else _why_no_items(study))
+    answer = ConsentForm(request.POST).given()["consent"]
+    if answer == "no":
+        return screens.message(
+            "declined", handoff=Handoff(script.design.recruiter.declining().advice)
+        )
+    if answer == "yes":
+        return HttpResponseRedirect(f"?person={secrets.token_hex(4)}", status=303)
+    if "person" not in request.GET:
+        return screens.consent()
+
+    random = Random(request.GET["person"])  # The same link gives the same pages.
+    count = min(script.design.items_per_participant, len(script.items))
+    plan = new_plan(script, random.sample(sorted(script.items), count), random)
+    number = StepForm(request.POST).given()["step"]
+    if number is None or number >= len(plan):
+        return screens.step(plan, 0)
+    answers, fields = read_page(page_of(script, plan[number]), request.POST)
+    if answers is None:
+        return screens.step(plan, number, rejected=fields)
+    if number + 1 < len(plan):
+        return screens.step(plan, number + 1)
+    last = replace(screens, remark=f"{screens.remark} {LAST_PAGE}".strip())
+    return last.done(Handoff(code="PREVIEW"))
+
+
+def _why_no_items(study: Study) -> str:
+    if not study.items.exists():
+        return "It has no items, because the study has none yet."
+    if not Candidate.objects.filter(item__study=study).exists():
+        return "It has no items, because none has candidates yet. Generate or upload them."
+    return "It has no items, because each one is dropped, left out or still without candidates."

@@ -1,0 +1,44 @@
+"""Stores a submitted page, exactly once."""
+
+from dataclasses import replace
+
+from django.db import transaction
+from django.utils import timezone
+
+from survey.models import Visit
+from survey.studies import locked
+from survey.taking.assignment import require_place
+from survey.taking.exclusions import judge
+from survey.taking.forms import Submission
+from survey.taking.places import hold_length, settle
+from survey.taking.script import launched_script
+from survey.taking.shortcuts import advance
+
+FIELDS = [field.attname for field in Visit._meta.concrete_fields]
+OUTCOME = ["finished_at", "passed_check", "flags", "exclusion", "place", "surplus"]
+
+
+def submit(visit: Visit, submission: Submission) -> bool:
+    """Stores the visit's current page, unless another request already has.
+
+    When this returns, the page is committed and `visit` is up to date. A last page raises
+    `TurnedAway`, and is not stored, if finishing would break the cap.
+    """
+    now, is_last = timezone.now(), visit.step + 1 == len(visit.plan)
+    expires_at = now + hold_length(visit.study)
+    elapsed = max((now - visit.seen_at).total_seconds(), 0)  # The clock may have been set back.
+    timed = replace(submission, seconds=submission.seconds or elapsed)
+    # The study is locked before the visit, as an arrival locks them, so the two cannot deadlock.
+    with locked(visit.study_id) if is_last else transaction.atomic() as study:
+        if not advance(visit, now, expires_at, timed):
+            visit.refresh_from_db(fields=FIELDS)
+            return False
+        visit.step, visit.seen_at, visit.expires_at = visit.step + 1, now, expires_at
+        if study:
+            visit.refresh_from_db(fields=FIELDS)
+            require_place(study, visit)
+            visit.finished_at = now
+            judge(launched_script(study.id), visit)
+            settle(study, visit)
+            visit.save(update_fields=OUTCOME)
+    return True

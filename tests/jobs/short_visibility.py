@@ -1,5 +1,0 @@
-"""Settings under which Redis hands an unacknowledged message to another worker within seconds."""
-
-from tropelab.settings import *  # noqa: F403
-
-BROKER_OPTIONS = {"visibility_timeout": 1}

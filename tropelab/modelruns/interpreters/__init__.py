@@ -1,1 +1,0 @@
-"""The models of metaphor. Nothing here imports Django, and `options` imports no torch."""

@@ -1,1 +1,0 @@
-"""One module for each model. Its name is the model's name, and `MODEL` is its class."""

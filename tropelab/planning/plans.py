@@ -1,0 +1,248 @@
+"""How large a study must be, and what it will cost."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tropelab.display import Block, Grid, Result, as_json
+from tropelab.errors import UserError, counted
+from tropelab.money import money
+from tropelab.planning.power import Pilot, Question, Spread
+from tropelab.tables.arguments import several
+from tropelab.tables.write import replacing
+
+ITEMS = (20, 40, 60, 100, 150, 250)
+PARTICIPANTS = (20, 40, 60, 100, 150, 250)
+PLOT = "power.svg"
+SOME_DOUBT = 1.1
+REWARD = 1.2  # Six minutes at 12 an hour.
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """What is fixed about the study to be planned."""
+
+    candidates: float  # For each system and item.
+    items_per_participant: float
+    comparisons: int
+    excluded: float  # The share of those who finish.
+    reward: float | None = None
+    size: tuple[int, int] | None = None  # Its items and usable participants, if it has them yet.
+    why_excluded: str = ""  # Where that share comes from.
+    notes: list[str] = field(default_factory=list)
+    currency: str | None = None  # Of the reward.
+
+    @classmethod
+    def like(cls, pilot: Pilot) -> "Blueprint":
+        return cls(pilot.candidates, pilot.items_per_participant, pilot.comparisons, pilot.excluded)
+
+    def but(self, **changes: Any) -> "Blueprint":
+        """With those of the changes that are not None."""
+        given = {key: value for key, value in changes.items() if value is not None}
+        if "excluded" in given:
+            given["why_excluded"] = ""
+        return replace(self, **given)
+
+
+@dataclass(frozen=True)
+class Row:
+    items: int
+    power: list[float]  # For each number of participants.
+    ceiling: float
+    participants_needed: int | None
+
+
+@dataclass(frozen=True)
+class Design:
+    items: int
+    participants: int
+    recruited: int  # With those who will be excluded, and paid all the same.
+    cost: float
+    power: float
+
+
+@dataclass(frozen=True, repr=False)
+class Plan(Result):
+    source: str
+    question: Question
+    target: float
+    excluded: float
+    reward: float
+    participants: list[int]
+    rows: list[Row]
+    smallest: Design | None
+    own: Design | None  # The study as it stands.
+    notes: list[str]
+    currency: str | None
+
+    @property
+    def spread(self) -> Spread:
+        return self.question.spread
+
+    def table(self) -> list[list[str]]:
+        header = ["Items", *map(str, self.participants), "Unlimited", f"For {self.target:.0%}"]
+        return [header] + [
+            [
+                str(row.items),
+                *(f"{math.floor(100 * power)}%" for power in (*row.power, row.ceiling)),
+                str(row.participants_needed or "never"),
+            ]
+            for row in self.rows
+        ]
+
+    def advice(self) -> list[str]:
+        found = []
+        if best := self.smallest:
+            found.append(
+                f"The smallest design with {self.target:.0%} power has {best.items} items and "
+                f"{best.participants} usable participants. With {self.excluded:.0%} excluded, "
+                f"recruit {best.recruited}: at {self.reward:,.2f} each, that costs "
+                f"{money(best.cost, self.currency)}."
+            )
+        if short := [row.items for row in self.rows if row.participants_needed is None]:
+            found.append(
+                f"With {max(short)} items or fewer, no number of participants reaches "
+                f"{self.target:.0%}. Only more items would help."
+            )
+        return found + self.notes
+
+    def assumptions(self) -> str:
+        asked = self.question
+        candidates = f"{asked.candidates:g} candidate{'' if asked.candidates == 1 else 's'}"
+        return (
+            f"The plan assumes {candidates} from each system, "
+            f"{asked.items_per_participant:.3g} items for each participant, "
+            f"{counted(asked.comparisons, 'comparison')}, and ratings that vary as in "
+            f"{self.source}."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return as_json(self)
+
+    def save(self, file: str | PathLike[str] = PLOT) -> Path:
+        """Plots power against the number of participants, as svg, pdf or png."""
+        from tropelab.charts import render
+        from tropelab.planning.figure import power_figure
+
+        path = Path(file).expanduser()
+        figure = power_figure(
+            self.question,
+            [row.items for row in self.rows],
+            max(self.participants),
+            self.target,
+            self.source,
+        )
+        content = render(figure, plot_format(path))
+        with replacing(path) as plot:
+            plot.write(content)
+        return path
+
+    def blocks(self) -> Iterator[Block]:
+        spread = self.spread
+        yield [
+            f"Power to find a difference of {self.question.difference:g} points, "
+            "by usable participants",
+            self.assumptions(),
+            f"(SD of the difference: {spread.item:.1f} between items, "
+            f"{spread.participant:.1f} between people; residual SD {spread.residual:.1f})",
+        ]
+        yield Grid(self.table(), text_columns=0)
+        verdict = []
+        if own := self.own:
+            verdict.append(
+                f"With {own.items:,} items and {own.participants:,} usable participants, the study "
+                f"has {int(100 * own.power)}% power. "
+                f"Recruiting {own.recruited:,} costs {money(own.cost, self.currency)}."
+            )
+        yield verdict + self.advice()
+
+
+def plot_format(path: Path) -> str:
+    if (kind := path.suffix[1:].lower()) not in ("svg", "pdf", "png"):
+        raise UserError("the plot's name must end in .svg, .pdf or .png")
+    return kind
+
+
+def plan(
+    pilot: Pilot,
+    blueprint: Blueprint,
+    difference: float | None = None,
+    items: int | Sequence[int] | None = None,
+    participants: int | Sequence[int] | None = None,
+    target: float = 0.8,
+) -> Plan:
+    """By default the grid has the usual sizes and the study's own."""
+    size = blueprint.size or (ITEMS[0], PARTICIPANTS[0])
+    items = _sizes(items, (size[0], *ITEMS))
+    participants = _sizes(participants, (max(size[1], 2), *PARTICIPANTS))
+    difference = pilot.span / 10 if difference is None else difference
+    candidates, excluded = blueprint.candidates, blueprint.excluded
+    reward = REWARD if blueprint.reward is None else blueprint.reward
+    for holds, problem in (
+        (0 < abs(difference) <= pilot.span, f"the difference must be within 0 to {pilot.span:g}"),
+        (max(len(items), len(participants)) <= 50, "a grid has at most 50 rows and 50 columns"),
+        (0.1 <= target <= 0.999, "the power wanted must be between 0.1 and 0.999"),
+        (0 <= excluded <= 0.95, "the share excluded must be between 0 and 0.95"),
+        (
+            min(candidates, blueprint.items_per_participant) > 0 and blueprint.comparisons >= 1,
+            "candidates, items for each participant and comparisons must be at least 1",
+        ),
+        (0 <= reward <= 1e7, "the reward must be 0 or more"),
+    ):
+        if not holds:
+            raise UserError(problem)
+    spread, sizes = pilot.spread_with(candidates), participants
+    question = Question(
+        spread, difference, candidates, blueprint.items_per_participant, blueprint.comparisons
+    )
+
+    def design(items: int, people: int) -> Design:
+        recruited = math.ceil(people / (1 - excluded) - 1e-9)
+        power = question.power(items, people) if people > 1 else 0
+        return Design(items, people, recruited, recruited * reward, power)
+
+    rows = [
+        Row(
+            count,
+            [question.power(count, size) for size in sizes],
+            question.ceiling(count),
+            question.participants_needed(count, target),
+        )
+        for count in items
+    ]
+    needs = [(row.participants_needed, row.items) for row in rows if row.participants_needed]
+    smallest = None
+    if needs:
+        people, count = min(needs)
+        smallest = design(min(count, math.ceil(people * question.items_per_participant)), people)
+    notes = [note for note in (blueprint.why_excluded, *blueprint.notes, *pilot.notes) if note]
+    if blueprint.reward is None:
+        notes.append(f"No reward was given, so {money(REWARD, blueprint.currency)} is assumed.")
+    if smallest and pilot.doubt > SOME_DOUBT:
+        worse = replace(question, spread=replace(spread, item=spread.item * pilot.doubt))
+        notes.append(
+            f"The pilot is small: the SD between items may well be {worse.spread.item:.3g} (its "
+            f"one-sided 90% bound). That design would then have "
+            f"{worse.power(smallest.items, smallest.participants):.0%} power."
+        )
+    if candidates != pilot.candidates and pilot.with_one_candidate is None:
+        notes.append(
+            f"The pilot has {pilot.candidates} for each system and cannot show how much of the "
+            f"variation lies between candidates, so the figures for {candidates:g} are rough."
+        )
+    own = design(*size) if blueprint.size else None
+    source, currency = pilot.source, blueprint.currency
+    return Plan(
+        source, question, target, excluded, reward, sizes, rows, smallest, own, notes, currency
+    )
+
+
+def _sizes(given: int | Sequence[int] | None, usual: Sequence[int]) -> list[int]:
+    sizes = several(usual if given is None else given)
+    if not (sizes and all(isinstance(size, Integral) and int(size) >= 2 for size in sizes)):
+        raise UserError("a design needs at least 2 items and 2 participants, in whole numbers")
+    return sorted(set(map(int, sizes)))

@@ -1,0 +1,150 @@
+"""Power for the main analysis, from its expected mean squares. No model is fitted.
+
+Each of N pages gives one difference between the two systems' means of c ratings. It is the true
+difference plus an item's effect, a participant's effect and noise, all independent. Over I items
+and P participants, its mean therefore has the variance
+
+    V = SD_item² / I + SD_participant² / P + 2 SD_residual² / (N c)
+
+If V were known, power would be that of a z-test of difference / √V. The fit has to estimate V from
+two mean squares, the items' and the participants', each a χ² variable over its degrees of freedom.
+The items' part makes the test statistic a noncentral t. The participants' part is not symmetric
+enough for that when they are few, so power is averaged over its distribution (`_Estimates`).
+benchmarks/calibration.py checks the result against simulating and refitting.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtri, nctdtr, stdtrit
+
+MOST_PARTICIPANTS = 100_000
+QUANTILES = (np.arange(55) + 0.5) / 55
+# With the first, a Fibonacci lattice: 55 points that cover the unit square evenly.
+OTHER_QUANTILES = QUANTILES[np.arange(55) * 34 % 55]
+OTHER_CHI_SQUARES = chdtri(1, OTHER_QUANTILES)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Standard deviations in rating points."""
+
+    item: float  # Of the difference between two systems, from item to item.
+    participant: float  # Of that difference, from person to person.
+    residual: float
+
+
+@dataclass(frozen=True)
+class Pilot:
+    source: str
+    candidates: int  # For each system.
+    spread: Spread
+    with_one_candidate: Spread | None
+    excluded: float  # The share of those who finished.
+    span: float = 100  # Of the rating scale.
+    doubt: float = 1  # How many times larger the SD between items may well be.
+    items_per_participant: int = 12
+    comparisons: int = 1
+    notes: Sequence[str] = ()  # From reading its ratings.
+
+    def spread_with(self, candidates: float) -> Spread:
+        """Words differ, and more of them average that out: variances are linear in 1 / n."""
+        if self.with_one_candidate is None or self.candidates == 1:
+            return self.spread
+        share = (1 / candidates - 1 / self.candidates) / (1 - 1 / self.candidates)
+        pairs = zip(vars(self.spread).values(), vars(self.with_one_candidate).values(), strict=True)
+        # No variance can fall faster than a mean of independent words does.
+        least = min(1, self.candidates / candidates)
+        return Spread(
+            *(
+                math.sqrt(max(a**2 + share * (b**2 - a**2), least * min(a, b) ** 2))
+                for a, b in pairs
+            )
+        )
+
+
+# Fitted to the ratings of Cohn-Gordon and Bergen (2019) and their participants.
+STUDY_OF_2019 = Pilot(
+    "the 2019 study", 2, Spread(21.78, 0.87, 37.84), Spread(28.37, 1.24, 36.35), 39 / 99
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    spread: Spread
+    difference: float
+    candidates: float = 2  # Of each system for an item: their harmonic mean.
+    items_per_participant: float = 12
+    comparisons: int = 1
+    alpha: float = 0.05
+
+    def power(self, items: int, participants: float) -> float:
+        """With several comparisons, at the strictest of Holm's thresholds."""
+        pages = max(participants * min(self.items_per_participant, items), 2)
+        rated = min(items, pages)
+        noise = 2 * self.spread.residual**2 / (pages * self.candidates)
+        variance = self.spread.item**2 / rated + self.spread.participant**2 / participants + noise
+        estimates = _estimates(self.spread, rated, participants, pages, noise)
+        # The test rejects where |difference| / √estimate exceeds t's critical value.
+        level = 1 - self.alpha / self.comparisons / 2
+        critical = stdtrit(estimates.df, level) * np.sqrt(estimates.variance / variance)
+        shift = abs(self.difference) / math.sqrt(variance)
+        below, beyond = (nctdtr(estimates.items_df, shift, t) for t in (critical, -critical))
+        # Far out in a tail, nctdtr gives NaN for what is 0.
+        return float(np.mean(1 - np.nan_to_num(below) + np.nan_to_num(beyond)))
+
+    def ceiling(self, items: int) -> float:
+        """What no number of participants can exceed."""
+        return self.power(items, 1e9)
+
+    def participants_needed(self, items: int, power: float) -> int | None:
+        sizes = range(2, MOST_PARTICIPANTS + 1)
+        place = bisect_left(sizes, True, key=lambda n: self.power(items, n) >= power)
+        return sizes[place] if place < len(sizes) else None
+
+
+class _Estimates(NamedTuple):
+    """What the fit may make of V, at equally likely values of the participants' mean square."""
+
+    variance: np.ndarray
+    df: np.ndarray  # That the fit would report.
+    items_df: np.ndarray  # Of what is still uncertain at each value: the items' mean square.
+
+
+def _estimates(
+    spread: Spread, items: float, people: float, pages: float, noise: float
+) -> _Estimates:
+    """Mean squares are scaled here to what they add to V, and `noise` is V's last term."""
+    of_items = spread.item**2 / items + noise
+    # A person's mean also carries what the other raters of an item leave unknown about it: the
+    # posterior variance of a normal effect, given pages / items − 1 noisy looks at it.
+    item_share = spread.item**2 / pages
+    floor = noise + item_share * noise / (noise + item_share * (pages / items - 1))
+    of_people = spread.participant**2 / people + floor
+
+    # A variance is its mean square less the floor, and the fit cuts it off at 0. That raises the
+    # estimate of V, and costs power. One of a group's degrees of freedom goes to the correlation
+    # with the intercept, and is never cut off.
+    seen = of_people * _chance(people)
+    beyond_floor = np.maximum(seen - floor, 0)
+    correlated = of_people * OTHER_CHI_SQUARES / (people - 1)
+    lift = np.maximum(noise - of_items * _chance(items), 0).mean()
+    variance = of_items + lift + correlated + beyond_floor
+
+    # Satterthwaite (1946): df = (Σ MS)² / Σ (MS² / df). The correlated part is a squared
+    # regression slope, whose variance the delta method gives.
+    item_doubt = of_items**2 / (items - 1)
+    person_doubt = correlated * (correlated + 2 * of_people) + np.where(
+        beyond_floor > 0, seen**2, 0
+    )
+    df = np.maximum(variance**2 / (item_doubt + person_doubt / (people - 1)), 1)
+    return _Estimates(variance, df, variance**2 / item_doubt)
+
+
+def _chance(levels: float) -> np.ndarray:
+    """Quantiles of χ²(levels − 2) / (levels − 1): a mean square's share that can be cut off."""
+    return chdtri(max(levels - 2, 1e-9), QUANTILES) / (levels - 1)

@@ -1,0 +1,1 @@
+"""A report's sentences, figures and files."""

@@ -1,0 +1,95 @@
+"""Which figures a report has, and what each one says."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from tropelab.charts import Picture
+from tropelab.report import figures
+from tropelab.statistics.analyses import Analysis, included
+from tropelab.statistics.contrasts import Contrast
+from tropelab.statistics.results import Criterion
+
+MOST_SYSTEMS_BY_ITEM = 4  # More get one grid, in place of a chart for each.
+ITEMS_A_PAGE = 55
+MOST_ITEMS = 3 * ITEMS_A_PAGE
+
+
+def item_means(ratings: pd.DataFrame) -> pd.DataFrame:
+    """A row for each item and system: the mean rating, how many, and the candidates, best first."""
+    keys = ["item", "system"]
+    table = ratings.groupby(keys, observed=True)["rating"].agg(mean="mean", ratings="size")
+    if "candidate" in ratings:
+        distinct = ratings.drop_duplicates([*keys, "candidate"]).astype({"candidate": str})
+        ordered = distinct.sort_values("rank", kind="stable") if "rank" in ratings else distinct
+        table["candidates"] = ordered.groupby(keys, observed=True)["candidate"].agg(", ".join)
+    return table.reset_index()
+
+
+def _estimates(criterion: Criterion) -> Iterator[Picture]:
+    main = criterion.main
+    if len(main.systems) == 2:
+        caption = ""
+        rows = [(a.subset.title, c.numbers) for a in criterion.analyses for c in a.tested]
+    else:
+        caption = "The intervals are not adjusted for the number of comparisons."
+        rows = [(contrast.system, contrast.numbers) for contrast in _largest_first(main)]
+    if rows:
+        figure = figures.estimates_figure(rows, criterion.data.reference, criterion.outcome.unit)
+        yield Picture("estimates", "estimates", caption, figure)
+
+
+def _largest_first(main: Analysis) -> list[Contrast]:
+    return sorted(main.with_reference, key=lambda c: -c.numbers.estimate)
+
+
+def pictures(criterion: Criterion, by_item: pd.DataFrame) -> Iterator[Picture]:
+    data, main = criterion.data, criterion.main
+    contrasts = _largest_first(main)
+    yield from _estimates(criterion)
+    if len(main.systems) > MOST_SYSTEMS_BY_ITEM:
+        means = by_item.pivot(index="item", columns="system", values="mean")
+        estimates = {data.reference: 0} | {c.system: c.numbers.estimate for c in contrasts}
+        systems = sorted(main.systems, key=lambda system: -estimates.get(system, -np.inf))
+        figure = figures.grid_figure(means.loc[_best_first(means.mean(axis=1)), systems])
+        caption = "White cells have no rating. items.csv has the numbers and each system's words."
+        yield Picture("by_item", "items", caption, figure)
+    else:
+        for contrast in main.with_reference:
+            if contrast.common_items:
+                yield from _item_pages(by_item, contrast, main.systems.index(contrast.system))
+
+    yield from criterion.outcome.pictures(included(data.ratings), main, data.scale)
+
+
+def _best_first(values: pd.Series) -> pd.Index:
+    return values.dropna().sort_values(ascending=False, kind="stable").index
+
+
+def _item_pages(by_item: pd.DataFrame, contrast: Contrast, number: int) -> Iterator[Picture]:
+    system, reference = contrast.system, contrast.reference
+    shown = contrast.by_item.loc[_best_first(contrast.by_item)]
+    caption = (
+        f"{system} has the higher mean rating on {(shown > 0).sum():,} of {len(shown):,} items. "
+        f"A bar to the right favours it, and one to the left favours {reference}."
+    )
+    if not contrast.is_side_by_side:
+        caption += (
+            " Not everyone rated both, so each rater's leniency is taken out, as in the model; "
+            "items.csv has the plain means."
+        )
+    if len(shown) > MOST_ITEMS:
+        shown = shown.iloc[[k * (len(shown) - 1) // (MOST_ITEMS - 1) for k in range(MOST_ITEMS)]]
+        caption += f" {MOST_ITEMS} are shown, evenly spaced through the order; items.csv has all."
+    words: dict[str, dict[str, str]] = {}
+    if "candidates" in by_item:
+        for name, item, text in by_item[["system", "item", "candidates"]].itertuples(index=False):
+            words.setdefault(name, {})[item] = text
+    reach = shown.abs().max() * 1.05 or 1
+    for page, start in enumerate(range(0, len(shown), ITEMS_A_PAGE), 1):
+        part = shown.iloc[start : start + ITEMS_A_PAGE]
+        figure = figures.items_figure(part, reach, system, reference, words)
+        yield Picture(
+            "by_item", f"items-{number}-page-{page}", caption if page == 1 else "", figure
+        )

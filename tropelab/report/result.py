@@ -1,0 +1,64 @@
+"""What `analyze` gives: the findings to read, the numbers to use, and the report to save."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tropelab.display import Block, Grid, Result
+from tropelab.report import findings, prose, saving, supplement
+from tropelab.statistics.results import Results
+
+
+class Report(Result):
+    def __init__(self, results: Results) -> None:
+        self.results = results
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader must know before any number, such as that the ratings are simulated."""
+        return findings.cautions(self.results)
+
+    @property
+    def findings(self) -> list[str]:
+        """Which system won, in words, for each criterion."""
+        return findings.findings(self.results)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was left out or assumed in reading the table."""
+        return prose.reading_notes(self.results)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each comparison, as in the report's table.csv."""
+        header, *rows = supplement.contrast_rows(self.results)
+        return pd.DataFrame(rows, columns=list(header))
+
+    @cached_property
+    def files(self) -> saving.Files:
+        from tropelab.report.files import report_files  # Brings matplotlib with it.
+
+        return report_files(self.results)
+
+    def to_dict(self) -> dict[str, Any]:
+        return deepcopy(self.results.as_json())
+
+    def save(self, folder: str | PathLike[str] | None = None) -> Path:
+        """Writes the report, by default under reports/, and gives its folder."""
+        data = self.results.data
+        chosen = None if folder is None else Path(folder).expanduser()
+        return saving.save(self.files, chosen, data.name, data.path)
+
+    def blocks(self) -> Iterator[Block]:
+        for caution in self.cautions:
+            yield [caution]
+        for criterion, finding in zip(self.results.criteria, self.findings, strict=True):
+            yield [finding]
+            yield Grid(prose.table(criterion), text_columns=2)
+            yield [*criterion.main.formulas, *prose.remarks(criterion, [criterion.main])]
+        yield self.notes

@@ -1,0 +1,1 @@
+"""The linear mixed-effects model behind the outcome `continuous`."""

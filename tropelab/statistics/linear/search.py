@@ -1,0 +1,199 @@
+"""Fits one pair's mixed-effects model by REML. Only this module knows the `mixedlm` package.
+
+The package evaluates the likelihood and its gradient. Its public interface searches from one
+start, and takes the Hessian behind Satterthwaite's degrees of freedom from function values alone,
+so this module uses three of its private names. That is one reason for the exact pin.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from mixedlm.estimation.reml import LMMOptimizer, _build_lambda_blocks
+from mixedlm.formula.parser import parse_formula
+from mixedlm.matrices.design import build_model_matrices
+from scipy import optimize
+
+from tropelab.statistics.linear.structure import APART, SLOPES, Structure, Term
+from tropelab.statistics.pairs import Pair
+
+SINGULAR_BELOW = 1e-4  # A standard deviation as a share of the residual's, as in lme4.
+LARGEST_THETA = 1e3  # Beyond it the residual has all but vanished, and the numbers mean nothing.
+DEVIANCE_TOLERANCE = 1e-4
+GRADIENT_A_RATING = 1e-8
+STEP = 1e-5
+# Cholesky factors to start from, in residual SDs: the two systems' effects are wide and opposed,
+# wide and alike, or wide for the first alone. The other terms start narrow.
+WIDE_STARTS = ([3, -6, 0.5], [10, 0, 0.5], [5, -5, 0.5])
+NARROW_START = [0.5, 0, 0.5]
+FEW_RATINGS = 300
+
+
+class NotConverged(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Fit:
+    estimate: float  # The second system's mean, less the first's.
+    se: float
+    df: float
+    deviance: float  # The REML criterion.
+    singular: bool
+    residual_sd: float
+    random: dict[Term, np.ndarray]  # Each term's covariance matrix.
+    residuals: np.ndarray
+    leniency: np.ndarray  # For each rating: how far its participant rates above the others.
+
+
+def fit(
+    pair: Pair,
+    structure: Structure,
+    without_derivatives: bool = False,
+    tick: Callable[[], object] = lambda: None,
+) -> Fit:
+    """Raises NotConverged unless the optimum is verified. `tick` is called at each evaluation."""
+    try:
+        with np.errstate(all="ignore"):
+            return _Search(pair, structure, tick).run(without_derivatives)
+    except (RuntimeError, ValueError, np.linalg.LinAlgError) as error:
+        raise NotConverged from error
+
+
+class _Search:
+    def __init__(self, pair: Pair, structure: Structure, tick: Callable) -> None:
+        self.pair, self.structure, self.tick = pair, structure, tick
+        second = pair.is_second.astype(float)
+        data = {"rating": pair.ratings, "system": second, "first": 1 - second, "second": second}
+        terms = ["rating ~ system"]
+        for k, term in enumerate(structure):
+            data[f"g{k}"] = pair.codes[term.grouping]
+            terms.append(f"({term.effects} {term.bar} g{k})")
+        self.matrices = build_model_matrices(parse_formula(" + ".join(terms)), pd.DataFrame(data))
+        self.model = LMMOptimizer(self.matrices)
+
+    def deviance(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
+        self.tick()
+        assert self.model._rust_cache
+        return self.model._rust_cache.response.deviance_with_gradient(theta, True)
+
+    def variance(self, theta: np.ndarray) -> float:
+        """Of the estimate."""
+        self.tick()
+        solved = self.model._final_evaluation(theta)
+        return solved.sigma**2 * np.linalg.inv(solved.fixed_information)[1, 1]
+
+    def optimum(self, without_derivatives: bool) -> np.ndarray:
+        if not self.structure:
+            return np.zeros(0)
+        found = [self.descend(self.model.get_start_theta(), without_derivatives)]
+        if self.may_have_rivals(found[0]):
+            found += [self.descend(start, without_derivatives) for start in self.other_starts()]
+        deviances = np.nan_to_num([self.model.objective(theta) for theta in found], nan=np.inf)
+        return found[np.argmax(deviances < deviances.min() + 1e-6)]
+
+    def may_have_rivals(self, theta: np.ndarray) -> bool:
+        """Several optima arise with few ratings, or where two ways of comparing them disagree.
+
+        Plain means also compare one rater or item with another, and the fit mostly does not.
+        """
+        if self.matrices.n_obs < FEW_RATINGS:
+            return True
+        ratings, is_second = self.pair.ratings, self.pair.is_second
+        plain = ratings[is_second].mean() - ratings[~is_second].mean()
+        return (
+            abs(self.model._final_evaluation(theta).beta[1] - plain)
+            > self.variance(theta) ** 0.5 / 2
+        )
+
+    def other_starts(self) -> list[np.ndarray]:
+        def block(term: Term, factor: Sequence[float]) -> Sequence[float]:
+            if term.effects == SLOPES:
+                return factor
+            return [max(map(abs, factor))] * (2 if term.effects == APART else 1)
+
+        return [
+            np.hstack([block(t, factor if t == wide else NARROW_START) for t in self.structure])
+            for wide in self.structure
+            for factor in (WIDE_STARTS if wide.effects == SLOPES else WIDE_STARTS[1:2])
+        ]
+
+    def descend(self, start: np.ndarray, without_derivatives: bool) -> np.ndarray:
+        if without_derivatives:
+            return self.model.optimize(start, method="COBYQA").theta
+        # A Cholesky factor's signs are free. Leaving them so turns each boundary, where a
+        # bounded search may stop short, into an ordinary point.
+        options = {
+            "ftol": 1e-15,
+            "gtol": GRADIENT_A_RATING * self.matrices.n_obs,
+            "maxcor": 30,
+            "maxfun": 1000,
+        }
+        return optimize.minimize(
+            self.deviance, start, jac=True, method="L-BFGS-B", options=options
+        ).x
+
+    def run(self, without_derivatives: bool) -> Fit:
+        theta = self.optimum(without_derivatives)
+        if not (abs(theta) < LARGEST_THETA).all():
+            raise NotConverged
+        solved, variance = self.model._final_evaluation(theta), self.variance(theta)
+        blocks = _build_lambda_blocks(theta, self.matrices.random_structures)
+        factors = dict(zip(self.structure, blocks, strict=True))
+        effects = self._effects(factors, solved.u)
+        people = self.pair.codes["participant"]
+        of_people = np.zeros(len(people))
+        for term in effects:
+            if term.is_of("participant"):
+                of_people += effects[term]
+        return Fit(
+            float(solved.beta[1]),
+            float(np.sqrt(variance)),
+            self._satterthwaite(theta, variance),
+            float(solved.deviance),
+            any(np.linalg.svd(lower)[1].min() < SINGULAR_BELOW for lower in blocks),
+            float(solved.sigma),
+            {term: solved.sigma**2 * lower @ lower.T for term, lower in factors.items()},
+            self.matrices.y - self.matrices.X @ solved.beta - sum(effects.values()),
+            (np.bincount(people, of_people) / np.bincount(people))[people],
+        )
+
+    def _effects(self, factors: dict[Term, np.ndarray], u: np.ndarray) -> dict[Term, np.ndarray]:
+        """What each term adds to each rating."""
+        effects, start = {}, 0
+        for term, lower in factors.items():
+            end = start + self.pair.levels(term.grouping) * len(lower)
+            modes = u[start:end].reshape(-1, len(lower)) @ lower.T
+            effects[term], start = self.matrices.Z[:, start:end] @ modes.ravel(), end
+        return effects
+
+    def _satterthwaite(self, theta: np.ndarray, variance: float) -> float:
+        """Satterthwaite's (1946) degrees of freedom. It also verifies the optimum.
+
+        An estimated variance v is taken to be a scaled χ², so df = 2 v² / Var(v) = 2 / Var(log v).
+        By the delta method Var(log v) = g' C g, where g is the gradient of log v in θ, and
+        C = 2 H⁻¹ is θ's covariance, from the Hessian H of the deviance (−2 log likelihood).
+        """
+        # The residual variance is profiled out, so its own uncertainty is a separate term.
+        of_residual = 2 / (self.matrices.n_obs - 2)
+        if not len(theta):
+            return 2 / of_residual
+        hessian = _derivatives(lambda at: self.deviance(at)[1], theta)
+        curvatures, axes = np.linalg.eigh((hessian + hessian.T) / 2)
+        scale = max(curvatures.max(), 1)
+        curved = curvatures > 1e-8 * scale  # A singular fit may be flat in some directions.
+        covariance = 2 * (axes[:, curved] / curvatures[curved]) @ axes[:, curved].T
+        gradient, slopes = self.deviance(theta)[1], _derivatives(self.variance, theta) / variance
+        if not (
+            curvatures.min() > -1e-5 * scale  # No way leads downhill.
+            and gradient @ covariance @ gradient < DEVIANCE_TOLERANCE  # Nor would a Newton step.
+            and (abs(slopes @ axes[:, ~curved]) < 1e-2).all()  # Equally good fits have one SE.
+        ):
+            raise NotConverged
+        return max(float(2 / (slopes @ covariance @ slopes + of_residual)), 1)
+
+
+def _derivatives(function: Callable, theta: np.ndarray) -> np.ndarray:
+    steps = np.diag(STEP * np.maximum(1, abs(theta)))
+    return np.array([(function(theta + s) - function(theta - s)) / (2 * s.sum()) for s in steps])

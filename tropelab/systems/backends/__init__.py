@@ -1,0 +1,1 @@
+"""Word vectors and language models: finding, loading and running them."""

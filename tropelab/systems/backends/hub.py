@@ -1,0 +1,93 @@
+"""Transformer models, from the Hugging Face hub or a folder. No model's own code is run."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tropelab.errors import Message, UserError, quote
+from tropelab.systems.backends.cache import digest
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    revision: str  # The hub's commit, or a hash of the folder's files.
+
+    @classmethod
+    def find(cls, name: str) -> "Checkpoint":
+        """`name` is a folder, "owner/model" or "owner/model@revision"."""
+        if os.path.isdir(name):
+            if not (Path(name) / "config.json").is_file():
+                raise UserError(f"{name} is not a model's folder: it has no config.json")
+            return cls(name, digest(Path(name)))
+        return cls(name.partition("@")[0], download(name, "config.json").parent.name)
+
+    @property
+    def label(self) -> str:
+        """The name without any path of this machine."""
+        return Path(self.name).name if Path(self.name).is_dir() else self.name
+
+    def load(self, auto_class: str, **arguments: Any) -> Any:
+        """Loads the tokenizer or the weights with one of transformers' Auto classes."""
+        import transformers
+
+        transformers.logging.set_verbosity_error()
+        if not sys.stderr.isatty():
+            transformers.logging.disable_progress_bar()
+        if auto_class != "AutoTokenizer":
+            arguments["use_safetensors"] = True  # The other format is a pickle.
+            # A model's configuration could otherwise name attention code to fetch from the hub.
+            arguments["attn_implementation"] = "eager"
+        if not Path(self.name).is_dir():
+            arguments["revision"] = self.revision
+        with _explained(self.name):
+            return getattr(transformers, auto_class).from_pretrained(
+                self.name, trust_remote_code=False, **arguments
+            )
+
+
+def download(name: str, file: str) -> Path:
+    """A hub file. One that is already here is used as it is, so answers stay the same."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    repository, _, revision = name.partition("@")
+    with _explained(name):
+        cached = try_to_load_from_cache(repository, file, revision=revision or None)
+        if isinstance(cached, str):
+            return Path(cached)
+        logger.info("Downloading %s from the Hugging Face hub", name)
+        return Path(hf_hub_download(repository, file, revision=revision or None))
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    from huggingface_hub import errors
+
+    try:
+        yield
+    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
+        problem = "is neither a file here nor a public model on the Hugging Face hub"
+        raise UserError(f"{quote(name)} {problem}") from error
+    except errors.LocalEntryNotFoundError as error:
+        problem = (
+            f"{quote(name)} is not on this machine, and the Hugging Face hub cannot be reached or "
+            "does not serve it. Check the name and the network, or work offline:"
+        )
+        raise UserError(
+            Message(
+                f"{problem} give --vectors a GloVe or word2vec text file, or give a folder that "
+                "holds the model",
+                f"{problem} put the model in the asset folder, and name it in a study's model "
+                "settings, on the Items tab",
+            )
+        ) from error
+    except (OSError, ValueError, errors.EntryNotFoundError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(f"cannot load the model {quote(name)}: {cause}") from error

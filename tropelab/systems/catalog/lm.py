@@ -1,0 +1,18 @@
+"""A causal language model's own reading (Carenini et al. 2023, experiment 2)."""
+
+from tropelab.systems.base import Model
+from tropelab.systems.metaphor.options import (
+    FeatureOptions,
+)
+
+
+class LmOptions(FeatureOptions):
+    summary = "a language model's own reading"
+
+    def load(self) -> Model:
+        from tropelab.systems.metaphor.models.lm import Lm
+
+        return Lm(self)
+
+
+OPTIONS = LmOptions

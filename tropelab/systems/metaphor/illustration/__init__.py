@@ -1,0 +1,1 @@
+"""The pragmatic listener in two dimensions, where its beliefs can be drawn."""

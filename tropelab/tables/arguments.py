@@ -1,0 +1,51 @@
+"""A table and its options, as the commands and `api` take them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, TypeAlias
+
+from tropelab.errors import UserError
+from tropelab.tables.formats.source import Source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Tabular: TypeAlias = "str | PathLike[str] | pd.DataFrame | Source"
+# "NAME=VALUE", several of those, or a dictionary from names to one value or several.
+Assignments: TypeAlias = str | Sequence[str] | Mapping[str, object]
+
+
+def source_of(table: Tabular, encoding: str | None = None) -> Source:
+    if isinstance(table, Source):
+        return table
+    if isinstance(table, str | PathLike):
+        return Source.open(fspath(table), encoding)
+    import pandas as pd
+
+    from tropelab.tables.formats.frames import FrameSource
+
+    if not isinstance(table, pd.DataFrame):
+        kind = f"{type(table).__module__}.{type(table).__name__}".removeprefix("builtins.")
+        raise UserError(f"a table is a file's path or a pandas DataFrame, and not a {kind}")
+    return FrameSource.of(table)
+
+
+def assignments(given: Assignments) -> list[str]:
+    """Each as "NAME=VALUE"."""
+    if isinstance(given, Mapping):
+        return [f"{name}={value}" for name, values in given.items() for value in several(values)]
+    return list(map(str, several(given)))
+
+
+def several(given: object) -> list:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [given]
+
+
+def column_pairs(given: Assignments, names: Sequence[str]) -> list[tuple[str, str]]:
+    """Our name for a column, and the table's own heading for it."""
+    pairs = [pair.partition("=")[::2] for pair in assignments(given)]
+    if not all(name in names and heading.strip() for name, heading in pairs):
+        raise UserError(f"--column takes NAME=HEADING, for one of {', '.join(names)}")
+    return pairs
