@@ -11,6 +11,7 @@ from django.db.models import Count, Q
 from survey.design.launch import Review, review_study
 from survey.models import Candidate, Study
 from survey.presets import metaphor
+from survey.responses.slider import Slider
 from survey.taking.exclusions import stated_rules
 from tropelab import api
 from tropelab.errors import UserError
@@ -44,6 +45,8 @@ def plan_study(
 
 def blueprint_of(study: Study, review: Review) -> Blueprint:
     design, counts = study.design, _candidate_counts(study, review)
+    if design.dealt_per_page or not all(isinstance(each, Slider) for each in design.asked):
+        raise UserError("the planner is only for studies that show all their systems on sliders")
     if len(counts) < 2:
         raise UserError(f"{study} has only one system, so there is no difference to plan for")
     # The comparison that has the least to go on stands for all.

@@ -1,6 +1,7 @@
 """Whole participants over HTTP, beside the same study in oTree. OTREE names oTree's command."""
 
 import asyncio
+import math
 import os
 import random
 import re
@@ -19,15 +20,19 @@ import psycopg
 from benchmarks.browser import Browser
 from benchmarks.common import ROOT, TROPELAB, process, run_parts, scratch
 from benchmarks.services import background, free_port, postgres, wait_for_port
-from benchmarks.studies import fill, write_study
+from benchmarks.studies import THREE_CRITERIA, criterion, fill, write_study
 
 FOLDER = scratch()
 SUBMITS = 14
 TIMES = defaultdict(list)
 
 
-def ratings():
+def sliders():
     return {f"r{place}": random.randrange(101) for place in range(1, 5)}
+
+
+def scales():
+    return {f"r{place}": random.randint(1, 6) for place in range(1, 4)}
 
 
 async def checked(kind, request):
@@ -38,7 +43,7 @@ async def checked(kind, request):
     return response
 
 
-async def ours(browser, link, script=True, submits=SUBMITS):
+async def ours(browser, link, script=True, submits=SUBMITS, ratings=sliders):
     page = await checked("open", browser.request(link))
     nonce = re.search(rb'name="nonce" value="(\w+)"', page.body)[1]
     page = await checked("arrive", browser.request(link, {"consent": "yes", "nonce": nonce}))
@@ -48,7 +53,7 @@ async def ours(browser, link, script=True, submits=SUBMITS):
     assert submits < SUBMITS or b"completion code" in page.body
 
 
-async def theirs(browser, link):
+async def theirs(browser, link, ratings):
     page = await checked("open", browser.request(link))
     for _ in range(SUBMITS):
         page = await checked("submit", browser.request(page.path, ratings()))
@@ -75,27 +80,30 @@ def walk(port, link, participant, total, at_once, **options):
 
 
 @contextmanager
-def tropelab(database=True, checkout=ROOT):
+def tropelab(database=True, checkout=ROOT, **study):
     port = free_port()
     with postgres() if database else nullcontext() as url:
         env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         env |= {"DATABASE_URL": url} if url else {}
         env["PYTHONPATH"] = str(checkout)
-        process([*TROPELAB, "load_study", write_study(FOLDER, participants=100_000)], env=env)
+        process(
+            [*TROPELAB, "load_study", write_study(FOLDER, participants=100_000, **study)], env=env
+        )
         process([*TROPELAB, "launch", "crowd"], env=env)
         with background([*TROPELAB, "serve", "--port", port, "--no-worker"], env=env):
             wait_for_port(port)
-            walk(port, "/s/crowd/", ours, 20, 10)
+            walk(port, "/s/crowd/", ours, 20, 10, submits=1 if study else SUBMITS)
             yield port, url, env
 
 
-def otree(total, at_once):
-    port, project = free_port(), FOLDER / f"otree-{at_once}"
+def otree(total, at_once, ratings=sliders):
+    port = free_port()
+    project = FOLDER / f"otree-{port}"
     shutil.copytree(Path(__file__).with_name("otree_study"), project)
     (project / "_static").mkdir()
     command = Path(os.environ.get("OTREE") or shutil.which("otree"))
     with postgres() as url:
-        env = os.environ | {"DATABASE_URL": url, "OTREE_PRODUCTION": "1"}
+        env = os.environ | {"DATABASE_URL": url, "OTREE_PRODUCTION": "1", "ASKED": ratings.__name__}
         env["PATH"] = f"{command.parent}{os.pathsep}{env['PATH']}"
         serve = [command, "prodserver", f"127.0.0.1:{port}"]
         with background(serve, env=env, cwd=project, stderr=subprocess.DEVNULL):
@@ -103,8 +111,8 @@ def otree(total, at_once):
             asked = {"session_config_name": "rating", "num_participants": total + 2}
             session = httpx.post(f"http://127.0.0.1:{port}/api/sessions", json=asked, timeout=300)
             link = urlsplit(session.json()["session_wide_url"]).path
-            walk(port, link, theirs, 2, 2)
-            return walk(port, link, theirs, total, at_once)
+            walk(port, link, theirs, 2, 2, ratings=ratings)
+            return walk(port, link, theirs, total, at_once, ratings=ratings)
 
 
 def throughput():
@@ -122,6 +130,33 @@ def throughput():
             f"\n  {at_once} at once: {rate:.1f} participants a second; oTree {peer:.2f}; ", end=""
         )
         print(f"{rate / peer:.1f}×. Without JavaScript: {plain:.1f}; {plain / peer:.1f}×")
+
+
+def criteria():
+    with tropelab(**THREE_CRITERIA) as (port, url, _), psycopg.connect(url) as database:
+        walk(port, "/s/crowd/", ours, 20, 10, ratings=scales)
+        rate = walk(port, "/s/crowd/", ours, 600, 50, ratings=scales)
+        assert database.execute("SELECT count(*) FROM survey_answer").fetchone() == (620 * 36,)
+    peer = otree(100, 50, scales)
+    print(f"  50 at once: {rate:.1f} participants a second; oTree {peer:.2f}; {rate / peer:.1f}×")
+
+
+def cells():
+    """Arriving at a study of pairs, by its number of items × pairs of systems."""
+    sizes = [(17, 4), (16_667, 4), (736, 17)]
+    pairs = {"ranks": 1, "tables": criterion("better", "pair")}
+    with ExitStack() as stack:
+        started = (tropelab(items=items, systems=systems, **pairs) for items, systems in sizes)
+        ports = [stack.enter_context(each)[0] for each in started]
+        seconds = defaultdict(list)
+        for _ in range(5):
+            for port in ports:
+                walk(port, "/s/crowd/", ours, 60, 1, submits=1)
+                seconds[port] += TIMES["arrive"]
+    medians = [statistics.median(seconds[port]) for port in ports]
+    for (items, systems), median in zip(sizes, medians, strict=True):
+        size = f"{items:,} items × {math.comb(systems, 2)} pairs"
+        print(f"  {size}: {median * 1000:.1f} ms, {median / medians[0]:.2f}×")
 
 
 def checkouts():
@@ -162,4 +197,4 @@ def sqlite():
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [throughput, checkouts, stampede, million, sqlite])
+    run_parts(__doc__, [throughput, criteria, cells, checkouts, stampede, million, sqlite])

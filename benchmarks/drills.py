@@ -1,5 +1,6 @@
-"""200 simulated participants answer while things break. Needs PostgreSQL's programs and Redis.
+"""200 simulated participants answer a study of every kind while things break.
 
+It needs PostgreSQL's programs and Redis.
 Every server here is the drill's own, in a temporary folder and on a free loopback port.
 """
 
@@ -13,7 +14,7 @@ import resource
 import shutil
 import signal
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -22,7 +23,7 @@ import psycopg
 from benchmarks.browser import Browser
 from benchmarks.common import TROPELAB, process, run_parts, scratch
 from benchmarks.services import background, free_port, wait_for_port
-from benchmarks.studies import write_study
+from benchmarks.studies import criterion, write_study
 
 PEOPLE, KILLS, MOST_TRIES = 200, 20, 400
 FOLDER = scratch()
@@ -32,6 +33,43 @@ $$ BEGIN RAISE 'No space left on device' USING ERRCODE = 'disk_full'; END $$;
 CREATE CONSTRAINT TRIGGER disk_full AFTER INSERT ON survey_answer
 DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION disk_full()
 """
+
+
+KINDS = ("slider", "scale", "pair", "ranking", "best_worst", "text")
+MIXED = "".join(criterion(kind, kind, "points = 7" if kind == "scale" else "") for kind in KINDS)
+
+
+def answers_for(words):
+    """A form for a page of MIXED with these two candidates, and what its exports must hold."""
+    values = [
+        random.randrange(101),
+        random.randint(1, 7),
+        random.randrange(101),
+        random.randint(1, 7),
+    ]
+    form = {f"r{number}": value for number, value in enumerate(values, 1)}
+    given = [(KINDS[n % 2], words[n // 2], str(value)) for n, value in enumerate(values)]
+    for name, kind in zip(("r5", "r6", "r7"), KINDS[2:5], strict=True):
+        best = random.randint(1, 2)
+        form |= {name: best, f"{name}-1": 3 - best}
+        given.append((kind, words[best - 1], ""))
+    form["r8"] = f"typed {random.random()}"
+    return form, [*given, ("text", "", form["r8"])]
+
+
+def exported(env):
+    """Each participant's answers, as `answers_for` gives them."""
+    stored = defaultdict(list)
+    for flags in ([], ["--choices"], ["--texts"]):
+        table = process([*TROPELAB, "export", "crowd", *flags], env=env)[2]
+        for row in csv.DictReader(io.StringIO(table)):
+            about, value = row.get("candidate", ""), row.get("rating") or row.get("text", "")
+            if "choice" in row:
+                about = row[
+                    "first_candidate" if row["choice"] == row["first"] else "second_candidate"
+                ]
+            stored[row["participant"]].append((row["criterion"], about, value))
+    return list(stored.values())
 
 
 class Crowd:
@@ -61,10 +99,10 @@ class Crowd:
         for step in range(13):
             assert f'name="step" value="{step}"'.encode() in page.body, "a page was skipped"
             await asyncio.sleep(random.uniform(0, 12) * self.pace)
-            words = re.findall(r'<label for="(r\d)" dir="auto">(.*?)<', page.body.decode())
-            form = {field: random.randrange(101) for field, _ in words}
+            words = re.findall(r"</b> <span>(.*?)</span></h2>", page.body.decode())
+            form, given = answers_for(words) if words else ({}, [])
             page = await self.ask(browser, page.path, {"step": step, **form}, True)
-            self.given.setdefault(number, []).extend((word, form[field]) for field, word in words)
+            self.given.setdefault(number, []).extend(given)
         self.codes[number] = re.search(rb'id="code"[^>]*>(\w+)', page.body)[1].decode()
         browser.close()
 
@@ -162,7 +200,8 @@ def drill(on_postgres):
         env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         env |= {"REDIS_URL": f"redis://127.0.0.1:{redis_port}"}
         env |= {"DATABASE_URL": database.url} if database else {}
-        process([*TROPELAB, "load_study", write_study(FOLDER, participants=PEOPLE)], env=env)
+        study = write_study(FOLDER, participants=PEOPLE, systems=4, ranks=1, tables=MIXED)
+        process([*TROPELAB, "load_study", study], env=env)
         process([*TROPELAB, "launch", "crowd"], env=env)
         server = Server(env, stack)
         crowd = Crowd(server.port)
@@ -174,16 +213,14 @@ def drill(on_postgres):
             )
 
         asyncio.run(together())
-        stored = {}
-        for row in csv.DictReader(io.StringIO(process([*TROPELAB, "export", "crowd"], env=env)[2])):
-            stored.setdefault(row["participant"], []).append((row["candidate"], int(row["rating"])))
-        assert sorted(stored.values()) == sorted(crowd.given.values()), "answers differ"
+        stored = exported(env)
+        assert sorted(map(sorted, stored)) == sorted(map(sorted, crowd.given.values())), (
+            "they differ"
+        )
         paid = process([*TROPELAB, "payments", "crowd"], env=env)[2].split()
         assert sorted(paid) == sorted(crowd.codes.values()), "codes differ"
         assert not re.search(r"/v/\w{8}", (FOLDER / "serve.log").read_text()), "a link was logged"
-        print(
-            f"  {len(paid)} finished; {sum(map(len, stored.values())):,} ratings, each exactly once"
-        )
+        print(f"  {len(paid)} finished; {sum(map(len, stored)):,} answers, each exactly once")
 
 
 def postgresql():

@@ -2,22 +2,36 @@
 
 import random
 import sys
+from string import ascii_lowercase
 
 from benchmarks.common import process
 
 
-def write_study(folder, items=109, participants=60, slug="crowd"):
+def criterion(name, response, options=""):
+    return f'[[criteria]]\nname = "{name}"\ntext = "{name}?"\nresponse = "{response}"\n{options}\n'
+
+
+# As in RankME: one of three systems a page, on three 6-point scales.
+THREE_CRITERIA = {
+    "systems": 3,
+    "ranks": 1,
+    "tables": "systems_per_page = 1\n"
+    + "".join(criterion(name, "scale", "points = 6") for name in ("first", "second", "third")),
+}
+
+
+def write_study(folder, items=109, participants=60, slug="crowd", systems=2, ranks=2, tables=""):
     (folder / "items.txt").write_text("".join(f"phrase {n}\n" for n in range(items)))
     rows = (
         f"phrase {n},{system},word {n}.{system}.{rank}\n"
         for n in range(items)
-        for system in "ab"
-        for rank in (1, 2)
+        for system in ascii_lowercase[:systems]
+        for rank in range(1, ranks + 1)
     )
     (folder / "candidates.csv").write_text("item,system,candidate\n" + "".join(rows))
     (folder / "study.toml").write_text(
         f'slug = "{slug}"\ntitle = "Crowd"\nconsent = "Please read this."\nitems = "items.txt"\n'
-        f'candidates = "candidates.csv"\nparticipants = {participants}\nchecks = []\n'
+        f'candidates = "candidates.csv"\nparticipants = {participants}\nchecks = []\n' + tables
     )
     return folder / "study.toml"
 
@@ -32,8 +46,8 @@ def _fill(slug, people):
     from django.utils import timezone
 
     from survey.models import Answer, Study, Trial, Visit
-    from survey.taking.pages import new_plan
-    from survey.taking.script import launched_script
+    from survey.pages.plans import new_plan
+    from survey.pages.script import launched_script
 
     study, dice, now = Study.objects.get(slug=slug), random.Random(0), timezone.now()
     script, times = (
@@ -49,7 +63,7 @@ def _fill(slug, people):
                     number=number,
                     **dict.fromkeys(("token", "identity", "code"), f"f{study.id}-{number}"),
                     **dict.fromkeys(times, now),
-                    plan=new_plan(script, dice.sample(items, 12), dice),
+                    plan=new_plan(script, dict.fromkeys(dice.sample(items, 12), ()), dice)[0],
                     step=13,
                     place="used",
                     passed_check=True,

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from dashboard.forms.base import PartForm
 from dashboard.forms.content import ContentForm
+from dashboard.forms.criteria import CriteriaForm
 from dashboard.forms.design import RecruitingForm, WordingForm
 from dashboard.forms.merging import Basis, digest
 from dashboard.forms.rules import RulesForm
@@ -16,6 +17,7 @@ from tropelab.errors import Message
 
 TABS: dict[str, tuple[str, type[PartForm]]] = {
     "content": ("Items", ContentForm),
+    "criteria": ("Criteria", CriteriaForm),
     "wording": ("Wording", WordingForm),
     "rules": ("Rules", RulesForm),
     "recruiting": ("Recruiting", RecruitingForm),

@@ -17,6 +17,7 @@ from dashboard.views import (
 study = [
     path("", studies.enter, name="study"),
     path("items/", editing.edit, {"tab": "content"}, name="content"),
+    path("criteria/", editing.edit, {"tab": "criteria"}, name="criteria"),
     path("wording/", editing.edit, {"tab": "wording"}, name="wording"),
     path("rules/", editing.edit, {"tab": "rules"}, name="rules"),
     path("recruiting/", editing.edit, {"tab": "recruiting"}, name="recruiting"),
@@ -39,6 +40,7 @@ study = [
     path("payments/erase/", monitor.erase_one, name="erase"),
     path("results/", results.show, name="results"),
     path("results/analyze/", results.analyze, name="analyze"),
+    path("results/harvest/", results.harvest_it, name="harvest"),
     path("export/<slug:table>.<slug:kind>", results.export, name="export"),
     path("settings/", studies.settings, name="settings"),
     path("settings/invite/", studies.invite, name="invite"),
@@ -51,6 +53,7 @@ study = [
 urlpatterns = [
     path("", studies.index, name="index"),
     path("new/", editing.create, name="create"),
+    path("new/example/", editing.from_example, name="from_example"),
     path("studies/<slug:slug>/", include(study)),
     path("try/", probes.ask, name="try"),
     path("try/<int:id>/", probes.ask, name="probe"),

@@ -10,7 +10,6 @@ from survey.studies import editing
 from tropelab.errors import Message, UserError, listing
 from tropelab.systems.base import Model
 from tropelab.systems.options import parse_options
-from tropelab.tables.items import ItemRow
 
 RELEASE = version("tropelab")
 
@@ -32,8 +31,7 @@ def interpret_chunk(chunk: Chunk) -> None:
     near = Item.objects.filter(
         study=system.study_id, id__range=(min(wanted), max(wanted))
     ).order_by()
-    fields = near.values_list("id", "text", "target", "source")
-    rows = {id: ItemRow(*row) for id, *row in fields if id in wanted}
+    rows = {item.id: item.row for item in near if item.id in wanted}
     found = model.propose(list(rows.values()), system.study.design.candidates_per_system)
     results = [
         Result(id, [(best.word, best.score) for best in reading.candidates], reading.problem)

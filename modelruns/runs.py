@@ -8,8 +8,9 @@ from django.db.models import QuerySet, Sum
 from modelruns.assets import file_hashes
 from modelruns.models import Chunk, Run
 from modelruns.storing import replace_if_whole
+from survey.design.drafts import is_outdated, is_superseded
 from survey.models import Candidate, Failure, Study, System
-from survey.studies import BATCH, editing, is_outdated
+from survey.studies import BATCH, editing
 from tropelab.errors import Message
 from tropelab.site.jobs.models import Job
 from tropelab.systems.options import parse_options
@@ -96,7 +97,10 @@ def progress(study: Study) -> Progress:
 def awaiting_replacement(study: Study) -> list[System]:
     """The systems whose stored candidates are earlier ones."""
     replacing = set(study.systems.filter(run__replaces=True))
-    return [system for system in study.systems.all() if system in replacing or is_outdated(system)]
+    systems = study.systems.all()
+    return [
+        each for each in systems if each in replacing or is_outdated(each) or is_superseded(each)
+    ]
 
 
 def remarks(study: Study) -> list[str]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from modelruns.assets import anchor
-from survey.design.studyfile import read_study
+from survey.design.drafts import save_draft
+from survey.design.studyfile import Draft, read_study
 from survey.models import Study
-from survey.studies import save_draft
 from tropelab.errors import UserError
 from tropelab.systems.base import Options
 from tropelab.systems.options import parse_options, system_named
@@ -23,19 +23,26 @@ def load_study(
     slug: str | None = None,
 ) -> Study:
     """`overrides` replace the options of every system, and `slug` replaces the file's."""
-    draft = read_study(path, encoding)
+    draft = checked_draft(path, overrides, encoding)
     if slug:
         draft = replace(draft, file=draft.file.model_copy(update={"slug": slug}))
+    study = save_draft(draft)
+    for note in draft.notes:
+        logger.info(note)
+    return study
+
+
+def checked_draft(
+    path: Path, overrides: Mapping[str, object] | None = None, encoding: str | None = None
+) -> Draft:
+    draft = read_study(path, encoding)
     for name, options in draft.file.systems.items():
         try:
             chosen = _checked({**options, **(overrides or {})}, draft.file.encoding)
             draft.file.systems[name] = anchor(chosen, path.parent)
         except UserError as error:
             raise UserError(f"{path.name}, [systems.{name}]: {error}") from None
-    study = save_draft(draft)
-    for note in draft.notes:
-        logger.info(note)
-    return study
+    return draft
 
 
 def _checked(given: dict[str, object], encoding: str | None) -> Options:

@@ -5,13 +5,15 @@ from itertools import islice
 
 import pandas as pd
 
-from survey.exports import rating_rows
+from survey.design.printout import procedure
+from survey.exports.answers import rating_rows
 from survey.models import Study
+from survey.pages.script import launched_script
+from survey.responses.base import Criterion
 from survey.taking.exclusions import stated_rules
 from survey.taking.places import lapsed
-from survey.taking.script import launched_script
 from tropelab.errors import Message, UserError
-from tropelab.statistics.dataset import Dataset, StudyFacts, from_frame, subject_of
+from tropelab.statistics.dataset import Dataset, Measure, StudyFacts, from_frame, subject_of
 from tropelab.tables.ratings.scale import Scale
 
 ROWS_AT_ONCE = 100_000  # So that a million rows are never all Python objects at once.
@@ -19,10 +21,15 @@ ROWS_AT_ONCE = 100_000  # So that a million rows are never all Python objects at
 
 def dataset_of(study: Study, reference: str | None = None) -> Dataset:
     study.refresh_from_db()
+    design = study.design
+    analysed = {criterion.name: criterion for criterion in design.asked if criterion.outcome}
+    unanswered = {each.name: _why_not(each) for each in design.asked if not each.outcome}
+    if not analysed:
+        raise UserError(
+            Message.listed(f"{study} cannot be analysed, as ", dict.fromkeys(unanswered.values()))
+        )
     table, facts = _ratings(study), _facts(study)
-    (criterion,) = launched_script(study.id).design.asked
-    scale = Scale(criterion.values[0], criterion.values[-1])
-    data = from_frame(study.title, table, reference or facts.reference, scale, facts)
+    data = from_frame(study.title, table, reference or facts.reference, None, facts)
     departures = [f"{e.at:%Y-%m-%d}: {e.text}" for e in study.events.all() if e.departs]
     if data.reference != facts.reference:
         departures.append(
@@ -30,7 +37,8 @@ def dataset_of(study: Study, reference: str | None = None) -> Dataset:
         )
     return replace(
         data,
-        outcome=criterion.outcome,
+        measures={name: _measure(criterion) for name, criterion in analysed.items()},
+        unanswered=unanswered,
         collecting=study.is_collecting,
         at_work=study.held - lapsed(study).count(),
         departures=departures,
@@ -38,8 +46,19 @@ def dataset_of(study: Study, reference: str | None = None) -> Dataset:
     )
 
 
+def _why_not(criterion: Criterion) -> str:
+    table = criterion.about.value
+    return f"Tropelab has no model for {table}; they are in the study's export of {table}"
+
+
+def _measure(criterion: Criterion) -> Measure:
+    assert criterion.outcome
+    lowest, *_, highest = criterion.possible(1)
+    return Measure(criterion.outcome, Scale(int(lowest[0]), int(highest[0])))
+
+
 def _ratings(study: Study) -> pd.DataFrame:
-    rows = rating_rows(study)
+    rows = rating_rows(study, with_others=False)
     header, parts = list(next(rows)), []
     while part := list(islice(rows, ROWS_AT_ONCE)):
         parts.append(pd.DataFrame(part, columns=header))
@@ -50,7 +69,7 @@ def _ratings(study: Study) -> pd.DataFrame:
                 "there were no ratings yet; a rehearsal shows a report without any",
             )
         )
-    return pd.concat(parts, ignore_index=True).assign(criterion="")
+    return pd.concat(parts, ignore_index=True)
 
 
 def _facts(study: Study) -> StudyFacts:
@@ -75,9 +94,6 @@ def _procedure(study: Study) -> list[str]:
     origin = "" if study.is_simulated else f" through {design.recruiter.label}"
     return [
         f"We recruited {study.arrivals:,} participants{origin}.",
-        f"Each was given {design.items_per_participant} of {len(script.items):,} items, those "
-        f"with the fewest raters so far, and saw up to {design.candidates_per_system} candidates "
-        "from each system, unlabelled, with items and candidates in random order.",
-        *(f"They answered “{each.text}” {each.manner}." for each in design.asked),
+        *procedure(script),
         f"By rules fixed at launch, we left out those who {', or '.join(stated_rules(design))}.",
     ]

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 from django.db import models
 from django.db.models import Q
 
+from tropelab.tables.items import ItemRow
+
 if TYPE_CHECKING:
     from survey.design.spec import Design
 
@@ -93,14 +95,35 @@ class Item(models.Model):
     text = models.TextField()
     target = models.TextField(blank=True)
     source = models.TextField(blank=True)
+    context = models.TextField(blank=True)
+    group = models.TextField(blank=True)
+    condition = models.TextField(blank=True)
+    carried = models.JSONField(default=dict, blank=True, help_text="Its table's other columns.")
     dropped = models.TextField(blank=True, help_text="Why participants do not see it.")
+    # For assignment, whose terms taking/coverage.py explains. A stratum is a numbered condition.
+    stratum = models.PositiveIntegerField(default=0)
     coverage = models.PositiveIntegerField(default=0, help_text="Held and usable places.")
+    tally = models.JSONField(default=dict, blank=True, help_text="Those places, by cell.")
+    turn = models.FloatField(default=0)
+    lottery = models.BigIntegerField(default=1)
 
     class Meta:
         ordering = ["position"]
+        indexes = [
+            models.Index(
+                fields=["study", "stratum", "turn", "lottery"],
+                condition=Q(dropped=""),
+                name="queue",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def row(self) -> ItemRow:
+        own = (self.text, self.target, self.source, self.context, self.group, self.condition)
+        return ItemRow(*own, tuple(sorted(self.carried.items())))
 
 
 class System(models.Model):
@@ -123,6 +146,7 @@ class Candidate(models.Model):
     rank = models.PositiveSmallIntegerField()
     text = models.TextField()
     score = models.FloatField(null=True, blank=True)
+    carried = models.JSONField(null=True, blank=True, help_text="Its table's other columns.")
 
     class Meta:
         constraints = [
@@ -182,6 +206,7 @@ class Visit(models.Model):
     referral = models.JSONField(default=dict, blank=True, help_text="From the recruiter's link.")
     code = models.CharField(max_length=20)
     plan = models.JSONField(help_text="Its pages and their candidates, in the order shown.")
+    ties = models.JSONField(default=list, blank=True, help_text="Pages left out as identical.")
     step = models.PositiveSmallIntegerField(default=0, help_text="Pages submitted.")
     place = models.CharField(max_length=10, choices=Place, default=Place.HELD)
     passed_check = models.BooleanField(default=False)

@@ -17,7 +17,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 from modelruns.studyfiles import load_study
 from survey.design.launch import launch
-from survey.taking.script import launched_script
+from survey.pages.script import launched_script
 from tests.support import helpers
 from tests.support.network import free_port, listening, wait_until
 
@@ -66,7 +66,7 @@ def study_file(tmp_path):
         ]
         (tmp_path / "words.csv").write_text("\n".join(["item,system,candidate", *rows]), "utf-8")
         defaults = {"slug": "trial", "title": "A trial", "consent": "May we?", "items": "items.txt"}
-        defaults |= {"participants": 4, "items_per_participant": 3}
+        defaults |= {"participants": 4, "items_per_participant": 3, "preset": "metaphor"}
         defaults |= {"candidates": "words.csv"} if rows else {}
         lines = [
             f"{key} = {json.dumps(value, ensure_ascii=False)}"

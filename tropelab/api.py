@@ -9,10 +9,10 @@ Input that cannot be used raises `UserError`, whose message names the place and 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike, fspath
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tropelab.errors import UserError, listing
+from tropelab.examples import EXAMPLES
 from tropelab.tables.arguments import Assignments, Tabular, column_pairs, several, source_of
 from tropelab.tables.items import ItemRow
 from tropelab.tables.ratings.reader import Layout
@@ -40,7 +40,7 @@ __all__ = [
     "tune",
 ]
 
-NOMINAL_METAPHORS = Path(__file__).parent / "examples" / "nominal-metaphors.txt"
+NOMINAL_METAPHORS = EXAMPLES / "nominal-metaphors.txt"
 
 Items = str | Iterable[str | ItemRow]
 

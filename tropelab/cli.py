@@ -13,6 +13,7 @@ Usage: tropelab COMMAND [OPTIONS]
 
 Try it
   demo            Run the example study from start to report, then serve it
+  example         Copy an example study into a folder, to run or to start from
   interpret       Rank the adjectives that a metaphor may mean
 
 Run a study
@@ -41,7 +42,8 @@ Study the models
   illustrate      Draw the pragmatic listener at work in two dimensions
 
 Get results
-  export          Write the ratings or the candidates as a table
+  export          Write the answers, participants or candidates as a table
+  harvest         Turn the most frequent typed answers into candidates
   analyze         Fit the mixed-effects models and write the report
 
 Look after the data

@@ -36,6 +36,11 @@ def lines_of(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
+def plain_lines(value: object) -> object:
+    """A browser sends each line break as two characters."""
+    return value.replace("\r\n", "\n") if isinstance(value, str) else value
+
+
 def uploaded(file: UploadedFile, encoding: str) -> Source:
     return Source(file.name or "upload", file.read(), encoding or None)
 
@@ -110,9 +115,7 @@ class PartForm(Form):
         for field in self.visible_fields():
             value = self.cleaned_data[field.name]
             table, _, key = field.name.rpartition("__")
-            (file[table] if table else file)[key] = (
-                value.replace("\r\n", "\n") if isinstance(value, str) else value
-            )
+            (file[table] if table else file)[key] = plain_lines(value)
         return file
 
     def checked(self, file: dict[str, Any]) -> StudyFile | None:

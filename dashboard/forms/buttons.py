@@ -69,6 +69,11 @@ class AnalysisForm(Form):
     rehearse = Pressed()
 
 
+class HarvestForm(Form):
+    criterion = forms.CharField(max_length=50)
+    top = forms.IntegerField(label="Answers for each item", min_value=1, max_value=20)
+
+
 class MemberForm(Form):
     username = forms.CharField()
 

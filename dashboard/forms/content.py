@@ -1,7 +1,8 @@
 """A study's items and systems."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -47,13 +48,14 @@ class ContentForm(PartForm):
         8,
         label="Items",
         required=False,
-        help_text="One a line, such as “fiery temper” or “Time is a thief”.",
+        help_text="One a line: what the candidates are for, such as a prompt or “fiery temper”.",
     )
     item_file = forms.FileField(
         label="Or upload them",
         required=False,
         widget=TABLES,
-        help_text="A list, or a table with an item column and optionally target and source.",
+        help_text="A list, or a table with an item column and optionally "
+        "context, group, condition, target and source. Other columns go into the exports.",
     )
     models = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple, required=False)
     candidate_file = forms.FileField(
@@ -85,7 +87,7 @@ class ContentForm(PartForm):
         self.fields["encoding"] = encoding_field()
         self.fields |= {f"columns__{name}": heading_field(name) for name in COLUMNS}
         self.offer("models", {name: name for name in systems} | choices())
-        self.initial = {**self.initial, "models": list(systems) if items else ["l1", "baseline"]}
+        self.initial = {**self.initial, "models": list(systems)}
         is_plain = all(item == ItemRow(" ".join(item.text.split())) for item in items)
         if is_plain and len(items) < MOST_LISTED:
             self.initial["pasted"] = "\n".join(item.text for item in items)
@@ -138,11 +140,14 @@ class ContentForm(PartForm):
         systems = chosen_systems(given["models"], self.file["systems"], typed)
         respelled = respellings(self.earlier.items, items)
         candidates = self._kept(given, respelled, items, uploads) + uploads
-        if not (systems or candidates):
+        if not (systems or candidates) and self.earlier.file.needs_candidates:
             self.complain("models", "choose a model, or upload candidates")
             return None
         changes = {key: given[key] for key in ("title", "candidates_per_system")}
-        changes |= self._following(len(items), {*systems, *(row.system for row in candidates)})
+        changes |= self._following(
+            len({fold(item.group) or item for item in items}),
+            {*systems, *(row.system for row in candidates)},
+        )
         file = self.checked(self.file | changes | {"systems": systems})
         if file is None:
             return None
@@ -209,13 +214,13 @@ class ContentForm(PartForm):
         text, notes = without_markers(pasted, {item.text for item in self.earlier.items})
         self.notes += notes
         items = self._read_items(Source("The list", text.encode()), {})
-        # A list has no targets or sources, so an item that stays keeps its own.
-        earlier = {item.text: item for item in self.earlier.items}
-        items = [earlier.pop(item.text, item) for item in items]
-        if lost := [item.text for item in earlier.values() if item.target or item.source]:
-            self.notes.append(
-                f"The targets and sources of {listing(lost, 5)} went with those texts."
-            )
+        # A list has no other columns, so an item that stays keeps its own, in each of its contexts.
+        earlier = defaultdict(list)
+        for item in self.earlier.items:
+            earlier[item.text].append(item)
+        items = [same for item in items for same in earlier.pop(item.text, [item])]
+        if lost := [text for text, same in earlier.items() if same != [ItemRow(text)]]:
+            self.notes.append(f"The other columns of {listing(lost, 5)} went with those texts.")
         return items
 
     def _with_items_of(self, upload: Table) -> list[ItemRow]:
@@ -223,6 +228,8 @@ class ContentForm(PartForm):
         earlier = self.earlier.items
         known, theirs = {fold(item.text) for item in earlier}, outputs.items_in(upload)
         added = [item for item in theirs if fold(item.text) not in known]
+        described = {fold(item.text): item for item in theirs}
+        earlier = [_with_columns(item, described.get(fold(item.text), item)) for item in earlier]
         if earlier and added:
             texts = listing((item.text for item in added), 5)
             self.notes.append(f"{upload.name} adds {counted(len(added), 'item')}: {texts}.")
@@ -267,3 +274,9 @@ class ContentForm(PartForm):
         )
         self.notes += notes
         return kept
+
+
+def _with_columns(item: ItemRow, described: ItemRow) -> ItemRow:
+    """With the context, group and condition that an upload gives it, where it has none."""
+    cells = {key: getattr(item, key) or getattr(described, key) for key in outputs.OF_ITEMS}
+    return replace(item, **cells)

@@ -9,6 +9,7 @@ from dashboard.access import studies_of
 from dashboard.forms.base import PartForm, text_area
 from survey.design.wording import Wording
 from survey.models import Study
+from survey.presets import metaphor
 from survey.recruiting.platforms import PLATFORMS
 from tropelab.errors import Message
 
@@ -41,10 +42,22 @@ class WordingForm(PartForm):
         "English, French, German and Spanish."
     )
 
+    preset = forms.ChoiceField(
+        label="Default texts",
+        choices={"none": "Neutral", "metaphor": "Those of the metaphor study, with its check"},
+        help_text="Changing this or the language replaces the texts that you have not edited.",
+    )
+
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
+        unasked = {"question"} if self.file["criteria"] else set()
+        if unasked:
+            del self.fields["wording__question"]
+            for end in ("low", "high"):
+                self.fields[f"wording__{end}"].label = f"Label of the {end} end"
+                self.fields[f"wording__{end}"].help_text = "For sliders and scales that have none."
         self.main, self.more = list(self.fields), "Buttons and messages"
-        for key in Wording.model_fields:
+        for key in (key for key in Wording.model_fields if key not in unasked):
             label = key.replace("_", " ").capitalize()
             self.fields.setdefault(f"wording__{key}", forms.CharField(label=label))
 
@@ -53,13 +66,23 @@ class WordingForm(PartForm):
         return self.understood("language", LANGUAGE_CODES.get(typed.casefold(), typed))
 
     def changed_file(self) -> dict[str, Any]:
-        """Texts that were the old language's defaults become the new one's."""
+        """Texts that were defaults become those of the new language and preset."""
         file = super().changed_file()
         old = self.earlier.file.default_wording(self.file["language"]).model_dump()
         file["wording"] = {
             key: text for key, text in file["wording"].items() if text != old[key].strip()
         }
+        if file["preset"] != self.file["preset"]:
+            file["checks"] = self._checks_of_preset(file)
         return file
+
+    def _checks_of_preset(self, file: dict[str, Any]) -> list:
+        checks = self.earlier.file.checks
+        own = [check.model_dump() for check in checks if not metaphor.is_its_check(check)]
+        added = metaphor.checks(file["language"]) if file["preset"] == "metaphor" else []
+        if len(own) + len(added) != len(checks):
+            self.notes.append(f"The “fiery temper” check was {'added' if added else 'removed'}.")
+        return own + added
 
 
 class SizeForm(PartForm):
@@ -131,7 +154,7 @@ class RecruitingForm(PartForm):
             key = name.removeprefix("recruiter__")
             if key not in (name, "name"):
                 users = (n for n, platform in PLATFORMS.items() if key in platform.model_fields)
-                field.widget.attrs["data-recruiters"] = " ".join(users)
+                field.widget.attrs |= {"data-when": "recruiter__name", "data-is": " ".join(users)}
 
     def clean_currency(self) -> str | None:
         typed = self.cleaned_data["currency"]

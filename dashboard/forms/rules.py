@@ -1,50 +1,63 @@
 """A study's checks, practice, questions and rules of exclusion."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from django import forms
-from django.forms import all_valid
 from django.utils.text import slugify
 
-from dashboard.forms.base import Form, PartForm, lines_of, text_area
-from survey.design.studyfile import StudyFile
+from dashboard.forms.base import Form, text_area
+from dashboard.forms.lists import Lines, Lists, ListsForm
 from tropelab.errors import quote
-
-
-class Lines(forms.CharField):
-    widget = forms.Textarea(attrs={"rows": 2})
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> Any:
-        return lines_of(super().clean(value))
+from tropelab.tables.text import fold
 
 
 class Ranges(Lines):
     def prepare_value(self, value: Any) -> Any:
         if isinstance(value, dict):
-            value = [f"{text}: {low}-{high}" for text, (low, high) in value.items()]
+            value = [
+                f"{text}: {low}-{high}" if low < high else f"{text}: {low}"
+                for text, (low, high) in value.items()
+            ]
         return super().prepare_value(value)
 
     def clean(self, value: Any) -> Any:
         ranges = {}
         for line in super().clean(value):
-            if not (found := re.fullmatch(r"(.+):\s*(\d{1,3})\s*(?:[-–]|to)\s*(\d{1,3})", line)):
-                raise forms.ValidationError(f"Write {quote(line)} like “intense: 51-100”.")
+            if not (
+                found := re.fullmatch(r"(.+):\s*(\d{1,3})(?:\s*(?:[-–]|to)\s*(\d{1,3}))?", line)
+            ):
+                raise forms.ValidationError(
+                    f"Write {quote(line)} like “intense: 51-100” or “good: 1”."
+                )
             if found[1].strip() in ranges:
                 raise forms.ValidationError(f"{quote(found[1])} is there twice; keep one.")
-            ranges[found[1].strip()] = [int(found[2]), int(found[3])]
+            ranges[found[1].strip()] = [int(found[2]), int(found[3] or found[2])]
         return ranges
 
 
 class ExampleForm(Form):
     item = text_area(1)
+    context = text_area(1, required=False, help_text="A passage that the item stands in, if any.")
+    criterion = forms.ChoiceField(label="The criterion that counts", required=False)
     accept = Ranges(
-        label="Candidates and accepted ranges", help_text="One a line, like “intense: 51-100”."
+        label="Candidates and accepted ranges",
+        required=False,
+        help_text="One a line, like “intense: 51-100”. For pairs and rankings give ranks, like "
+        "“good: 1” and “bad: 2”.",
     )
+    answers = Lines(
+        label="Accepted words",
+        required=False,
+        help_text="For a typed answer, which must hold one of them. One a line.",
+    )
+
+    def __init__(self, *arguments: Any, criteria: list[str], **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.offer("criterion", {"": "The first"} | {name: name for name in criteria})
+        if named := self.initial.get("criterion"):
+            spelled = next(name for name in criteria if fold(name) == fold(named))
+            self.initial = {**self.initial, "criterion": spelled}
 
 
 class CheckForm(ExampleForm):
@@ -54,7 +67,7 @@ class CheckForm(ExampleForm):
 
 
 class PracticeForm(ExampleForm):
-    explanation = text_area(2, required=False, help_text="Shown after a rating outside its range.")
+    explanation = text_area(2, required=False, help_text="Shown after any other answer.")
 
 
 class QuestionForm(Form):
@@ -74,17 +87,19 @@ class QuestionForm(Form):
         return slugify(typed).replace("-", "_") or typed
 
 
-LISTS: dict[str, tuple[type[Form], str]] = {
+LISTS: Lists = {
     "checks": (
         CheckForm,
         "A check looks like any other page. Those who fail it go on, and are paid.",
     ),
-    "practice": (PracticeForm, "A practice page is repeated until it is rated as expected."),
+    "practice": (PracticeForm, "A practice page is repeated until it is answered as expected."),
     "questions": (QuestionForm, "They are asked on one page at the end."),
 }
 
 
-class RulesForm(PartForm):
+class RulesForm(ListsForm):
+    kinds = LISTS
+
     reference = forms.ChoiceField(
         label="Reference system", required=False, help_text="The others are compared with it."
     )
@@ -92,14 +107,14 @@ class RulesForm(PartForm):
         label="Exclude those who fail a check", required=False
     )
     exclusions__straight_lining = forms.BooleanField(
-        label="Exclude those who give nearly one rating throughout", required=False
+        label="Exclude those who give nearly one answer throughout", required=False
     )
     exclusions__scripted = forms.BooleanField(
-        label="Exclude those whose sliders a program moved", required=False
+        label="Exclude those whose answers a program gave", required=False
     )
     exclusions__speeding = forms.BooleanField(label="Exclude those who speed", required=False)
     exclusions__seconds_per_rating = forms.FloatField(
-        label="Speeding is fewer seconds for a rating than"
+        label="Speeding is fewer seconds for an answer than"
     )
     drop_shared = forms.BooleanField(
         label="Drop items for which two systems propose the same candidate", required=False
@@ -111,43 +126,14 @@ class RulesForm(PartForm):
         self.offer(
             "reference", {"": "“baseline”, or else the first by name"} | {s: s for s in systems}
         )
-        self.lists = {
-            key: forms.formset_factory(kind, can_delete=True, can_delete_extra=False)(
-                self.data if self.is_bound else None, prefix=key, initial=self.file[key]
-            )
-            for key, (kind, _) in LISTS.items()
-        }
-        self.sections = [
-            (key.capitalize(), LISTS[key][1], each) for key, each in self.lists.items()
-        ]
 
-    def inputs(self) -> Iterator[forms.BoundField]:
-        yield from super().inputs()
-        for entries in self.lists.values():
-            for form in (entries.management_form, *entries):
-                yield from form
+    def entry_arguments(self, key: str) -> dict[str, Any]:
+        names = [criterion["name"] for criterion in self.file["criteria"]]
+        return {} if key == "questions" else {"criteria": names}
 
-    def label(self, part: str) -> str:
-        return part.capitalize() if part in self.lists else super().label(part)
-
-    def result(self) -> StudyFile | None:
-        if not (self.is_valid() & all_valid(list(self.lists.values()))):
-            return None
-        file = self.changed_file()
-        for key in self.lists:
-            given = (form.cleaned_data.items() for form in self._kept(key))
-            file[key] = [{name: value for name, value in row if name != "DELETE"} for row in given]
-        for form in self._kept("questions"):
+    def changed_file(self) -> dict[str, Any]:
+        file = super().changed_file()
+        for form in self.kept("questions"):
             if (name := form.cleaned_data["name"]) != (typed := form["name"].value().strip()):
                 self.notes.append(f"The column “{typed}” will be named “{name}” in the export.")
-        return self.checked(file | {"reference": file["reference"] or None})
-
-    def _kept(self, key: str) -> list[Form]:
-        filled = (form for form in self.lists[key] if form.cleaned_data)
-        return [form for form in filled if not form.cleaned_data.get("DELETE")]
-
-    def place(self, place: tuple, problem: str) -> None:
-        if len(place) > 1 and place[0] in self.lists:
-            self._kept(place[0])[place[1]].complain(place[2] if place[2:] else "", problem)
-        else:
-            super().place(place, problem)
+        return file | {"reference": file["reference"] or None}

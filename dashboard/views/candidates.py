@@ -21,8 +21,8 @@ from modelruns.runs import (
     remarks,
     start_runs,
 )
+from survey.design.drafts import drop_items
 from survey.models import Candidate, Failure, Study
-from survey.studies import drop_items
 from tropelab.errors import counted
 from tropelab.offensive import offensive_words
 from tropelab.site.jobs.dispatch import send, workers_on

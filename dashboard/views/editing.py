@@ -8,6 +8,7 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.text import Truncator
+from django.views.decorators.http import require_POST
 
 from dashboard.access import Request, study_page
 from dashboard.actions import onward
@@ -15,44 +16,52 @@ from dashboard.forms.base import PartForm
 from dashboard.forms.content import ContentForm
 from dashboard.forms.design import SizeForm
 from dashboard.forms.merging import merge
+from dashboard.starts import STARTS, StartForm, blank_draft, example_draft, with_its_preset
 from dashboard.tabs import TABS
-from dashboard.telling import warn
+from dashboard.telling import sentence, warn
 from modelruns.runs import start_runs
+from survey.design.drafts import save_draft
 from survey.design.packing import draft_of
-from survey.design.studyfile import Draft, StudyFile
-from survey.design.wording import STARTING_COMMENT, STARTING_CONSENT
+from survey.design.studyfile import Draft
 from survey.models import Study
-from survey.studies import editing, free_slug, save_draft
+from survey.studies import editing, free_slug
 from tropelab.errors import UserError, listing
 from tropelab.site.jobs.dispatch import send
 
 FORMS = {tab: kind for tab, (_, kind) in TABS.items()} | {"size": SizeForm}
 AFTER_SAVING = {"content": "candidates", "size": "plan"}
-START = {
-    "slug": "new",
-    "title": "What do these phrases mean?",
-    "consent": STARTING_CONSENT,
-    "items": "-",
-    "wording": {"comment": STARTING_COMMENT},
-}
 
 
 def create(request: Request) -> HttpResponse:
-    empty = Draft(StudyFile.model_validate(START), [], [])
-    form = ContentForm(empty, request.user, request.POST or None, request.FILES or None)
+    chosen = StartForm(request.GET)
+    name = chosen.cleaned_data["start"] if chosen.is_valid() else next(iter(STARTS))
+    form = ContentForm(blank_draft(name), request.user, request.POST or None, request.FILES or None)
     if draft := form.draft():
-        file = draft.file.model_copy(update={"slug": free_slug(draft.file.title)})
         try:
-            with transaction.atomic():
-                study = save_draft(replace(draft, file=file), must_be_new=True)
-                study.members.create(user=request.user, is_owner=True)
-            send(start_runs(study))
+            return _open_new(request, with_its_preset(draft))
         except UserError as error:
             form.complain("", error)
-        else:
-            warn(request, draft.notes)
-            return redirect("candidates", study.slug)
-    return render(request, "dashboard/create.html", {"form": form})
+    context = {"form": form, "starts": STARTS, "start": name, "chosen": STARTS[name]}
+    return render(request, "dashboard/create.html", context)
+
+
+@require_POST
+def from_example(request: Request) -> HttpResponse:
+    try:
+        return _open_new(request, example_draft(StartForm(request.POST).given()["start"]))
+    except UserError as error:
+        messages.error(request, sentence(error))
+        return redirect("create")
+
+
+def _open_new(request: Request, draft: Draft) -> HttpResponse:
+    file = draft.file.model_copy(update={"slug": free_slug(draft.file.title)})
+    with transaction.atomic():
+        study = save_draft(replace(draft, file=file), must_be_new=True)
+        study.members.create(user=request.user, is_owner=True)
+    send(start_runs(study))
+    warn(request, draft.notes)
+    return redirect("candidates", study.slug)
 
 
 @study_page

@@ -66,7 +66,7 @@ def _power(study: Study, review: Review, difference: float | None) -> dict[str, 
     blueprint = blueprint_of(study, review)
     plan = api.power(design=blueprint, difference=difference)
     assert plan.own
-    header, *rows = plan.table()
+    header, *rows = plan.cells()
     grid = [
         (
             cells,

@@ -10,7 +10,7 @@ from dashboard.actions import study_action
 from dashboard.forms import buttons
 from dashboard.telling import sentence
 from dashboard.views.results import table_download
-from survey.exports import pages_of, pseudonym
+from survey.exports.participants import pages_of, pseudonym
 from survey.models import Study
 from survey.monitoring import control, standing
 from survey.recruiting.links import study_link

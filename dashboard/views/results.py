@@ -8,6 +8,7 @@ from itertools import chain
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,21 +17,19 @@ from django.utils.http import content_disposition_header
 from analysis.models import Report
 from dashboard.access import Request, studies_of, study_page
 from dashboard.actions import study_action
-from dashboard.forms.buttons import AnalysisForm
+from dashboard.forms.buttons import AnalysisForm, HarvestForm
 from dashboard.forms.uploads import UploadForm
-from dashboard.telling import sentence
-from survey import exports
+from dashboard.telling import sentence, warn
+from survey.exports.harvest import harvest, plant
+from survey.exports.tables import tables_of
 from survey.models import Study
+from survey.responses.base import About
+from survey.studies import free_slug
 from tropelab.errors import UserError
 from tropelab.site.jobs.dispatch import send, workers_on
 from tropelab.tables.formats.workbook import write_xlsx
 from tropelab.tables.write import BOM, Row, csv_chunks
 
-TABLES = {
-    "ratings": exports.rating_rows,
-    "participants": exports.participant_rows,
-    "candidates": exports.candidate_rows,
-}
 REPORTS_A_PAGE = 20
 
 
@@ -60,7 +59,13 @@ def _listed(request: Request, reports: QuerySet[Report]) -> dict[str, object]:
 
 @study_page
 def show(request: Request, study: Study) -> HttpResponse:
-    context = {"study": study, "systems": study.systems.all(), "tables": TABLES}
+    context = {
+        "study": study,
+        "systems": study.systems.all(),
+        "tables": tables_of(study),
+        "can_analyse": any(criterion.outcome for criterion in study.design.asked),
+        "typed": study.design.asking(About.ITEM),
+    }
     return render(
         request, "dashboard/results.html", context | _listed(request, study.reports.all())
     )
@@ -72,12 +77,27 @@ def analyze(request: Request, study: Study, reference: str, rehearse: bool) -> s
     return "The analysis has been started."
 
 
+@study_action("results", HarvestForm)
+def harvest_it(request: Request, study: Study, criterion: str, top: int) -> HttpResponse:
+    found = harvest(study, criterion, top)
+    with transaction.atomic():
+        draft, notes = plant(study, free_slug(study.slug), found, must_be_new=True)
+        draft.members.create(user=request.user, is_owner=True)
+    messages.success(
+        request,
+        "This is a new draft, with the most frequent answers as the system “people”. Add the "
+        "systems to compare it with on the Items tab, and write its consent text and instructions.",
+    )
+    warn(request, found.notes + notes)
+    return redirect("candidates", draft.slug)
+
+
 @study_page
 def export(request: Request, study: Study, table: str, kind: str) -> HttpResponseBase:
-    if table not in TABLES or kind not in ("csv", "xlsx"):
+    if table not in tables_of(study) or kind not in ("csv", "xlsx"):
         raise Http404
     try:
-        return table_download(TABLES[table](study), f"{study}-{table}.{kind}")
+        return table_download(tables_of(study)[table](study), f"{study}-{table}.{kind}")
     except UserError as error:
         messages.error(request, sentence(error))
         return redirect("results", study.slug)

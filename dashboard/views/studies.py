@@ -11,10 +11,11 @@ from django.shortcuts import redirect, render
 from dashboard.access import Request, owns, studies_of, study_page
 from dashboard.actions import study_action
 from dashboard.forms.buttons import CopyForm, DeleteForm, MemberForm
+from survey.design.drafts import redraft
 from survey.design.packing import packed
 from survey.models import Study
 from survey.monitoring.control import delete_study
-from survey.studies import free_slug, redraft
+from survey.studies import free_slug
 from tropelab.errors import UserError, quote
 
 

@@ -6,14 +6,20 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from survey.design.spec import MAX_SHOWN, Design
+from survey.design.criteria import review_criteria
+from survey.design.drafts import is_outdated, is_superseded
+from survey.design.spec import Design
 from survey.design.wording import STARTING_COMMENT, STARTING_CONSENT
 from survey.models import Candidate, Failure, Item, Study, System
+from survey.pages.script import Script
 from survey.presets import metaphor
-from survey.studies import BATCH, editing, is_outdated
+from survey.responses.base import About
+from survey.studies import BATCH, editing
+from survey.taking import coverage
 from tropelab.errors import Message, UserError, counted, listing, quote
 from tropelab.offensive import offensive_words
 from tropelab.tables.ratings.reader import choose_reference
+from tropelab.tables.text import fold
 
 
 @dataclass
@@ -24,6 +30,8 @@ class Review:
     warnings: list[str] = field(default_factory=list)
     left_out: dict[Item, str] = field(default_factory=dict)
     shown: list[Item] = field(default_factory=list)
+    script: Script = field(init=False)  # As participants would meet it.
+    raters: float = 0  # That each cell will have, on average.
 
 
 def review_study(study: Study) -> Review:
@@ -38,8 +46,8 @@ def review_study(study: Study) -> Review:
 
     for item in study.items.all():
         reason = item.dropped or failures.get(item.id)
-        if not reason and not texts[item.id] and all(s.options is None for s in systems):
-            reason = "it has no candidates"
+        if not reason and all(system.options is None for system in systems):
+            reason = _too_few(design, len(texts[item.id]))
         proposed = [text for group in texts[item.id].values() for text in group]
         if not reason and design.drop_shared and len(set(proposed)) < len(proposed):
             reason = "two systems proposed the same candidate"
@@ -56,16 +64,38 @@ def review_study(study: Study) -> Review:
             review.warnings.append(f"{system} has no candidate for {listing(lacking, 3)}")
     for item in review.shown:
         distinct = {text for group in texts[item.id].values() for text in group}
-        if len(distinct) > MAX_SHOWN:
-            problem = f"{quote(item.text)} has more than {MAX_SHOWN} candidates"
-            review.obstacles.append(Message(problem, key="candidates_per_system"))
         if words := offensive_words(" ".join(distinct)):
             review.warnings.append(
                 f"a candidate for {quote(item.text)} may offend: {listing(sorted(words))}"
             )
-    if len(review.shown) < design.items_per_participant:
-        each = design.items_per_participant
-        problem = f"only {counted(len(review.shown), 'item')} can be shown"
+    review.script = Script.of(study, {item.id for item in review.left_out})
+    _review_size(study, review, len(systems))
+    review_criteria(review.script, review.obstacles, review.warnings)
+    if any(len(own) > design.shown_per_system for item in texts.values() for own in item.values()):
+        review.warnings.append(
+            "systems are compared by their best candidates, so no others are shown"
+        )
+    review.warnings += metaphor.warnings(design, (item.text for item in review.shown))
+    _review_origins(systems, review)
+    _review_design(design, review)
+    return review
+
+
+def _too_few(design: Design, systems: int) -> str:
+    if not systems and design.needs_candidates:
+        return "it has no candidates"
+    return (
+        "only one system has a candidate for it" if systems < 2 and design.asking(About.ALL) else ""
+    )
+
+
+def _review_size(study: Study, review: Review, systems: int) -> None:
+    script, design = review.script, study.design
+    groups = len({fold(item.group) or item.id for item in review.shown})
+    if groups < (each := design.items_per_participant):
+        problem = f"only {counted(groups, 'item')} can be shown"
+        if groups < len(review.shown):
+            problem += " to one person, who sees one of each group"
         review.obstacles.append(
             Message(
                 f"items_per_participant is {each}, but {problem}; lower it, or add items",
@@ -74,15 +104,17 @@ def review_study(study: Study) -> Review:
                 "items_per_participant",
             )
         )
-    if len(systems) < 2:
-        review.warnings.append("there is only one system, so nothing can be compared")
-    if study.participants * design.items_per_participant < len(review.shown):
-        problem = "there are too few participants for every item to be rated"
+    if systems < 2 and design.needs_candidates:
+        problem = "there is only one system, so nothing can be compared"
+        (review.obstacles if design.asking(About.ALL) else review.warnings).append(problem)
+    have = (
+        len(script.items[i.id].systems) if i.id in script.items else systems for i in review.shown
+    )
+    a_round = sum(coverage.pages_a_round(design, count) for count in have)
+    review.raters = study.participants * each / max(a_round, 1)
+    if review.raters < 1:
+        problem = f"there are too few participants for every {design.cell} to be rated"
         review.warnings.append(Message(problem, key="participants"))
-    review.warnings += metaphor.warnings(design, (item.text for item in review.shown))
-    _review_origins(systems, review)
-    _review_design(design, review)
-    return review
 
 
 def _due(problem: str) -> Message:
@@ -93,6 +125,8 @@ def _review_origins(systems: list[System], review: Review) -> None:
     """Candidates outlast a change, and a run that fails, so some may be older than others."""
     versions: dict[str, set[str]] = defaultdict(set)
     for system in systems:
+        if is_superseded(system):
+            review.warnings.append(_due(f"the model of {system} has changed since it was run"))
         if is_outdated(system):
             review.obstacles.append(
                 _due(f"the candidates of {system} were made with earlier settings")
@@ -142,8 +176,9 @@ def launch(study: Study) -> Review:
         for item, reason in review.left_out.items():
             item.dropped = reason
         Item.objects.bulk_update(review.left_out, ["dropped"], BATCH)
-        names = [system.name for system in study.systems.all()]
-        study.design_data["reference"] = choose_reference(names, study.design.reference)
+        coverage.stratify(review.script)
+        if names := [system.name for system in study.systems.all()]:
+            study.design_data["reference"] = choose_reference(names, study.design.reference)
         study.status, study.launched_at = Study.Status.OPEN, timezone.now()
         study.save()
     return review

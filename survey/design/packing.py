@@ -2,25 +2,34 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
+from dataclasses import astuple
 from pathlib import Path
 
 import tomli_w
 
+from survey.design.drafts import BY_HAND
 from survey.design.studyfile import Draft, StudyFile
 from survey.models import Candidate, Failure, Study
-from survey.studies import BY_HAND
 from tropelab.tables.candidates import CandidateRow
-from tropelab.tables.items import ItemRow
+from tropelab.tables.items import COLUMNS as ITEM_COLUMNS
+from tropelab.tables.table import Carried
+from tropelab.tables.text import heading_key
 from tropelab.tables.write import as_csv
 
 
 def draft_of(study: Study) -> Draft:
     supplied = Candidate.objects.filter(system__study=study, system__options__isnull=True)
-    fields = ("item__text", "system__name", "rank", "text")
-    candidates = [CandidateRow(*row) for row in supplied.order_by("id").values_list(*fields)]
+    fields = ("item__text", "system__name", "rank", "text", "carried")
+    rows = supplied.order_by("id").values_list(*fields)
+    candidates = [
+        CandidateRow(item, system, rank, text, tuple(sorted((carried or {}).items())))
+        for item, system, rank, text, carried in rows
+    ]
     empty = Failure.objects.filter(system__study=study, system__options__isnull=True)
     pairs = empty.order_by("id").values_list("item__text", "system__name")
     candidates += [CandidateRow(item, system, 1, "") for item, system in pairs]
+    candidates = list(dict.fromkeys(candidates))  # A text has the same ones in each context.
     keys = {
         "slug": study.slug,
         "items": "items.csv",
@@ -29,7 +38,7 @@ def draft_of(study: Study) -> Draft:
         "max_completions": study.max_completions if study.has_own_cap else None,
         "systems": {s.name: s.options for s in study.systems.all() if s.options is not None},
     }
-    items = [ItemRow(*row) for row in study.items.values_list("text", "target", "source")]
+    items = [item.row for item in study.items.all()]
     return Draft(StudyFile.model_validate(study.design_data | keys), items, candidates)
 
 
@@ -45,17 +54,29 @@ def packed(study: Study) -> bytes:
         }
         for name, options in draft.file.systems.items()
     }
-    dropped = set(study.items.filter(dropped=BY_HAND).values_list("text", flat=True))
-    items = [tuple(vars(item).values()) for item in draft.items if item.text not in dropped]
+    items = [item.row for item in study.items.exclude(dropped=BY_HAND)]
+    texts = {item.text for item in items}
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("study.toml", tomli_w.dumps(keys, multiline_strings=True))
-        archive.writestr("items.csv", as_csv([("item", "target", "source"), *items]))
-        if rows := [row for row in draft.candidates if row.item not in dropped]:
+        archive.writestr("items.csv", _table(ITEM_COLUMNS, [astuple(item) for item in items]))
+        if rows := [row for row in draft.candidates if row.item in texts]:
             archive.writestr(
-                "candidates.csv", as_csv([("item", "system", "rank", "candidate"), *rows])
+                "candidates.csv", _table(("item", "system", "rank", "candidate"), rows)
             )
     return file.getvalue()
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence]) -> bytes:
+    """Each row ends with its carried cells, which get columns of their own. Empty columns go."""
+    records = [dict(zip(header, row[:-1], strict=True)) | _apart(row[-1], header) for row in rows]
+    used = (key for record in records for key, cell in record.items() if cell or key == "candidate")
+    columns = list(dict.fromkeys(used))
+    return as_csv([columns, *([record.get(key, "") for key in columns] for record in records)])
+
+
+def _apart(carried: Carried, header: Sequence[str]) -> dict[str, str]:
+    return {f"other {key}" if heading_key(key) in header else key: cell for key, cell in carried}
 
 
 def portable(name: str) -> str:

@@ -4,12 +4,62 @@ from collections import defaultdict
 
 from django.template.loader import render_to_string
 
+from survey.design.spec import Design, Example
 from survey.design.wording import filled
 from survey.models import Study
+from survey.pages.script import Script, markdown
 from survey.recruiting.platforms import Arrival
+from survey.responses.base import About
 from survey.taking.exclusions import stated_rules
 from survey.taking.preview import script_of
-from survey.taking.script import markdown
+
+
+def procedure(script: Script) -> list[str]:
+    """What a participant does, in sentences that hold before a study and after it."""
+    design = script.design
+    sentences = [
+        f"Each participant gets {design.items_per_participant} of the {len(script.items):,} items, "
+        "those with the fewest raters so far, in random order."
+    ]
+    if len(set(script.groups.values())) < len(script.items):
+        sentences.append("Nobody gets two items of one group.")
+    if len(script.shares) > 1:
+        sentences.append("Each gets every condition in proportion to its items, to within one.")
+    if any(item.context for item in script.items.values()):
+        sentences.append("Items are shown with their context.")
+    if any(item.candidates for item in script.items.values()):
+        sentences.append(_what_a_page_shows(design))
+    if design.asking(About.ALL):
+        sentences.append("Identical candidates count as a tie, and are not compared.")
+    return sentences + [f"They answer “{each.text}” {each.manner}." for each in design.asked]
+
+
+def _what_a_page_shows(design: Design) -> str:
+    most = design.shown_per_system
+    candidates = "the best candidate" if most == 1 else f"up to {most} candidates"
+    if design.is_paired:
+        return (
+            f"A page shows {candidates} of two systems, unlabelled, with pairs and sides balanced."
+        )
+    systems = "each system"
+    if design.systems_per_page == 1:
+        systems = "one system, which is the item's least rated"
+    elif design.systems_per_page:
+        systems = f"each of the item's {design.systems_per_page} least rated systems"
+    return f"A page shows {candidates} of {systems}, unlabelled and in random order."
+
+
+def _example(design: Design, example: Example) -> dict[str, object]:
+    criterion = design.criterion_of(example)
+    unit = {About.EACH: "accepted from", About.ALL: "accepted ranks from"}.get(criterion.about)
+    return {
+        "example": example,
+        "question": criterion.text if design.asked[1:] else "",
+        "candidates": [
+            f"{text}: {unit} {low} to {high}" if unit else text
+            for text, (low, high) in example.accept.items()
+        ],
+    }
 
 
 def printed(study: Study) -> str:
@@ -27,11 +77,13 @@ def printed(study: Study) -> str:
         "advice": filled(advice, recruiter=design.recruiter.label),
         "consent_hash": script.consent_hash,
         "rules": stated_rules(design),
+        "procedure": procedure(script),
         "practice": [
-            (each, each.accept.items(), markdown(each.explanation)) for each in design.practice
+            _example(design, each) | {"explanation": markdown(each.explanation)}
+            for each in design.practice
         ],
-        "checks": [(each, each.accept.items(), "") for each in design.checks],
+        "checks": [_example(design, each) for each in design.checks],
         "questions": script.questions.values(),
-        "items": [(item.text, sorted(item.candidates.values())) for item in script.items.values()],
+        "items": [(item, sorted(set(item.candidates.values()))) for item in script.items.values()],
     }
     return render_to_string("survey/printed.html", context)

@@ -2,20 +2,23 @@
 
 import math
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
 
 from survey.design.schema import Schema, Text, shaped
 from survey.design.wording import Wording, completed
+from survey.models import COMMENT
 from survey.presets import metaphor
 from survey.recruiting.platforms import OpenLink, Recruiter
-from survey.responses import kinds, known_kind
-from survey.responses.base import HIGHEST_VALUE, Criterion
-from tropelab.errors import Message
+from survey.responses import of_its_kind
+from survey.responses.base import HIGHEST_VALUE, MOST_SHOWN, About, Criterion
+from survey.responses.slider import Slider
+from tropelab.errors import Message, listing, quote
 from tropelab.money import money
+from tropelab.tables.text import fold
 
-MAX_SHOWN = 100  # Candidates on one page.
+ANSWER = "answer_"  # Begins the column of a closing question.
 SHORTEST_DEFAULT_HOLD = 30
 
 Language = Annotated[
@@ -49,13 +52,33 @@ def _ordered(bounds: tuple[int, int]) -> tuple[int, int]:
     return bounds
 
 
+def _as_range(given: object) -> object:
+    return (given, given) if isinstance(given, int) else given
+
+
+Accepted = Annotated[tuple[int, int], BeforeValidator(_as_range), AfterValidator(_ordered)]
+
+
 class Example(Schema):
-    """An item whose candidates should each be rated within a range."""
+    """An item with the answers to one criterion that are accepted for it."""
 
     item: Text
-    accept: dict[Text, Annotated[tuple[int, int], AfterValidator(_ordered)]] = Field(
-        min_length=1, max_length=MAX_SHOWN
-    )
+    context: str = ""
+    criterion: str = ""  # Its name. By default, the first.
+    # Its candidates, each with a range of ratings or ranks.
+    accept: dict[Text, Accepted] = Field({}, max_length=MOST_SHOWN)
+    answers: list[Text] = Field([], max_length=100)  # Of which a typed answer must hold one.
+
+    @model_validator(mode="after")
+    def _accepts_something(self) -> Self:
+        if not (self.accept or self.answers):
+            raise ValueError(
+                Message(
+                    "give `accept`, or for typed answers `answers`",
+                    "give its candidates and accepted ranges, or its accepted words",
+                )
+            )
+        return self
 
     @property
     def candidates(self) -> list[str]:
@@ -99,7 +122,11 @@ class Design(Schema):
     title: Text = Field(max_length=200)
     consent: Text
     language: Language = "en"
-    response: Annotated[str, AfterValidator(known_kind)] = "slider"
+    preset: Literal["metaphor", "none"] = "none"
+    criteria: list[Annotated[SerializeAsAny[Criterion], BeforeValidator(of_its_kind)]] = Field(
+        [], max_length=20
+    )
+    systems_per_page: int | None = Field(None, ge=1, le=MOST_SHOWN)
     candidates_per_system: int = Field(2, ge=1, le=20)
     drop_shared: bool = False
     items_per_participant: int = Field(12, ge=1, le=500)
@@ -121,21 +148,84 @@ class Design(Schema):
     def _with_its_defaults(cls, given: Any) -> Any:
         if not (isinstance(given, dict) and isinstance(own := given.get("wording", {}), dict)):
             return given
+        given = cls.defaults_for(given) | given
         language = str(given.get("language", "en"))
+        if given.get("preset") != "metaphor":
+            return given | {"wording": completed(own, language, {})}
         wording = completed(own, language, metaphor.wording(language))
-        return {"checks": [metaphor.CHECK]} | given | {"wording": wording}
+        return {"checks": metaphor.checks(language)} | given | {"wording": wording}
+
+    @classmethod
+    def defaults_for(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Those that depend on other keys."""
+        return {}
 
     def default_wording(self, language: str) -> Wording:
         """What a study like this one would say in that language, with no wording of its own."""
-        return Wording.model_validate(completed({}, language, metaphor.wording(language)))
+        bare = {"title": "-", "consent": "-", "preset": self.preset, "language": language}
+        return Design.model_validate(bare).wording
+
+    @model_validator(mode="after")
+    def _has_criteria_that_fit(self) -> Self:
+        names = [fold(criterion.name) for criterion in self.criteria]
+        if "" in names or len(set(names)) < len(names):
+            raise ValueError(Message.about("criteria", "each criterion needs a name of its own"))
+        if taken := [name for name in names if name == COMMENT or name.startswith(ANSWER)]:
+            problem = f"the name {listing(taken)} is kept for the closing questions"
+            raise ValueError(Message.about("criteria", problem))
+        for key in ("checks", "practice"):
+            for example in getattr(self, key):
+                if example.criterion and fold(example.criterion) not in names:
+                    problem = (
+                        f"{quote(example.item)}, under {key}, is for the criterion "
+                        f"{quote(example.criterion)}, which the study does not have"
+                    )
+                    raise ValueError(Message(problem, key=key))
+        for criterion in self.criteria:
+            fewest, most = criterion.systems
+            if self.systems_per_page and not fewest <= self.systems_per_page <= most:
+                span = fewest if fewest == most else f"{fewest} to {most}"
+                problem = f"{quote(criterion.name)} needs {span} systems on a page"
+                raise ValueError(Message.about("systems_per_page", problem))
+        return self
 
     @cached_property
     def asked(self) -> list[Criterion]:
-        """What each item's page asks."""
-        words = self.wording
-        keys = {"text": words.question, "low": words.low, "high": words.high}
-        kind = kinds()[self.response]
-        return [kind.model_validate({k: v for k, v in keys.items() if k in kind.model_fields})]
+        """What each item's page asks. Without criteria, that is one slider."""
+        usual = Slider.model_validate({"text": self.wording.question, "response": "slider"})
+        return [criterion.worded(self.wording) for criterion in self.criteria or [usual]]
+
+    def asking(self, about: About) -> list[Criterion]:
+        return [criterion for criterion in self.asked if criterion.about is about]
+
+    def criterion_of(self, example: Example) -> Criterion:
+        named = (each for each in self.asked if fold(each.name) == fold(example.criterion))
+        return next(named, self.asked[0])
+
+    @property
+    def needs_candidates(self) -> bool:
+        return any(criterion.about is not About.ITEM for criterion in self.asked)
+
+    @property
+    def shown_per_system(self) -> int:
+        """Systems are compared with each other by their best candidates."""
+        return 1 if self.asking(About.ALL) else self.candidates_per_system
+
+    @cached_property
+    def is_paired(self) -> bool:
+        return any(criterion.systems[1] == 2 for criterion in self.asked)
+
+    @property
+    def cell(self) -> str:
+        """What assignment gives equally many raters."""
+        if self.is_paired:
+            return "item and pair of systems"
+        return "item and system" if self.systems_per_page else "item"
+
+    @cached_property
+    def dealt_per_page(self) -> int | None:
+        """How many of an item's systems a page has, or None if it always has them all."""
+        return 2 if self.is_paired else self.systems_per_page
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

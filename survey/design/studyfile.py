@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,7 +11,10 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from survey.design.schema import MAX_TEXT, Text
 from survey.design.spec import Design
+from survey.responses import kinds
+from survey.responses.base import About
 from tropelab.errors import Message, UserError, explain, listing, quote
+from tropelab.systems.options import systems
 from tropelab.tables import candidates as outputs
 from tropelab.tables import items as listed
 from tropelab.tables.candidates import CandidateRow
@@ -26,6 +29,7 @@ MAX_NAME = 200
 MAX_PARTICIPANTS = 1_000_000
 MAX_COMPLETIONS = 3_000_000
 SIMULATED = "-simulated"
+TIE = "tie"
 
 
 def check_slug(slug: str) -> str:
@@ -36,6 +40,11 @@ def check_slug(slug: str) -> str:
     return slug
 
 
+Column = Literal[
+    "item", "target", "source", "context", "group", "condition", "system", "candidate", "rank"
+]
+
+
 class StudyFile(Design):
     slug: Annotated[str, AfterValidator(check_slug)]
     items: Text
@@ -43,10 +52,29 @@ class StudyFile(Design):
     frequency_column: Text = "frequency"
     candidates: Text | None = None
     encoding: Text | None = None
-    columns: dict[Literal["item", "target", "source", "system", "candidate", "rank"], Text] = {}
+    columns: dict[Column, Text] = {}
     participants: int = Field(60, ge=1, le=MAX_PARTICIPANTS)
     max_completions: int | None = Field(None, ge=1, le=MAX_COMPLETIONS)
     systems: dict[Annotated[Text, Field(max_length=MAX_NAME)], dict[str, Any]] = {}
+
+    @classmethod
+    def defaults_for(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A system's preset words the usual slider, so it is no default beside other criteria."""
+        criteria, own = given.get("criteria"), given.get("systems")
+        if criteria and isinstance(criteria, list):
+            names = (
+                str(each.get("response")).lower() for each in criteria if isinstance(each, dict)
+            )
+            compares = any(name in kinds() and kinds()[name].about is About.ALL for name in names)
+            return {"candidates_per_system": 1} if compares else {}
+        return {"preset": preset_of(own.values())} if isinstance(own, dict) else {}
+
+
+def preset_of(options: Iterable[object]) -> str:
+    """That of the first of these systems that has one."""
+    models = (str(each.get("model")).lower() for each in options if isinstance(each, dict))
+    presets = (systems()[model].preset for model in models if model in systems())
+    return next((preset for preset in presets if preset != "none"), "none")
 
 
 @dataclass(frozen=True)
@@ -119,6 +147,8 @@ def shared_out(
     """The headings named for each table. One for `item` need be in only one of the two."""
     for_items = {name: columns[name] for name in listed.COLUMNS if name in columns}
     for_candidates = {name: columns[name] for name in outputs.COLUMNS if name in columns}
+    if item_file in (None, candidate_file):
+        for_candidates |= {name: columns[name] for name in outputs.OF_ITEMS if name in columns}
     if "item" in columns and item_file and candidate_file:
         wanted = Wanted(["item"], mapped={"item": columns["item"]})
         if best_header(item_file, wanted).missing:
@@ -131,8 +161,14 @@ def shared_out(
 def inconsistency(draft: Draft) -> str:
     file = draft.file
     names = draft.system_names
-    if not names:
-        return "there is nothing to rate; name a `candidates` file, or add a [systems.NAME] table"
+    if not names and file.needs_candidates:
+        return Message(
+            "there is nothing to rate; name a `candidates` file, or add a [systems.NAME] table",
+            "there would be nothing to rate; first choose a model or upload candidates on the "
+            "Items tab",
+        )
+    if TIE in map(fold, names) and file.asking(About.ALL):
+        return f"no system can be named {quote(TIE)}, which stands for a tie in the choices"
     if len(set(map(fold, names))) < len(names):
         return f"two systems have the same name among {listing(names)}"
     if long := [name for name in names if len(name) > MAX_NAME]:
@@ -142,7 +178,10 @@ def inconsistency(draft: Draft) -> str:
         return Message.about("reference", problem)
     if len(draft.items) > MAX_ITEMS:
         return f"a study holds at most {MAX_ITEMS:,} items"
-    texts = [item.text for item in draft.items] + [row.text for row in draft.candidates]
+    texts = [text for item in draft.items for text in (item.text, item.context, item.group)]
+    texts += [row.text for row in draft.candidates]
+    rows: list[ItemRow | CandidateRow] = [*draft.items, *draft.candidates]
+    texts += [cell for row in rows for _, cell in row.carried]
     if long := [text for text in texts if len(text) > MAX_TEXT]:
         return f"{listing(long, 1)} is longer than the limit of {MAX_TEXT:,} characters"
     if file.max_completions and file.max_completions < file.participants:

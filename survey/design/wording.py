@@ -15,7 +15,8 @@ carefully, and answer by your own judgement.
 """
 STARTING_COMMENT = "Is there anything that you want to tell us?"
 STARTING_CONSENT = """\
-We are studying how people understand language. You will read some short texts and rate them.
+We are studying how people understand language. You will read some texts and answer questions
+about them.
 
 ### Your choice
 Taking part is voluntary, and you can stop at any time by closing this page.
@@ -38,6 +39,10 @@ class Wording(Schema):
     slider_hint: Text = "Click or tap on each line to answer."
     number_hint: Text = "Type a whole number from 0 to 100."
     unrated: Text = "Not rated yet"
+    tie: Text = "No difference"
+    best: Text = "Best"
+    worst: Text = "Worst"
+    rank_hint: Text = "Rank 1 is the best. Use each rank once."
     progress: Text = "Page {page} of {pages}"
     practice: Text = "Practice"
     # Headings and buttons
@@ -74,6 +79,10 @@ class Wording(Schema):
     problems: Text = "Please check these answers"
     rating_needed: Text = "Give a rating from 0 to 100."
     out_of_range: Text = "We expected a rating from {low} to {high} here."
+    choice_needed: Text = "Choose one answer."
+    ranks_needed: Text = "Give each a different rank."
+    ends_needed: Text = "Choose one as the best, and another as the worst."
+    unexpected: Text = "That is not the answer that we expected here."
     answer_needed: Text = "Answer this question."
     too_long: Text = "Write at most {most} characters."
     not_saved: Text = (

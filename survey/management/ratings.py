@@ -56,7 +56,7 @@ def dataset(options: dict[str, Any]) -> "Dataset":
     if options["study"]:
         study = stored_study(options["study"])
         from survey.dataset import dataset_of
-        from survey.exports import with_ratings
+        from survey.exports.tables import with_ratings
 
         return dataset_of(with_ratings(study), options["reference"])
     return from_file(options)

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from survey.design.studyfile import MAX_COMPLETIONS, MAX_PARTICIPANTS
-from survey.exports import pseudonym
+from survey.exports.participants import pseudonym
 from survey.models import Event, Exclusion, RetiredSlug, Study, Visit
 from survey.studies import default_cap, locked
 from survey.taking import places

@@ -10,7 +10,9 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from survey.models import COMMENT, Answer, Study
-from survey.taking.pages import planned_items
+from survey.pages.plans import hand_of
+from survey.pages.script import launched_script
+from survey.taking.coverage import Changes, covered, raters_by_cell
 from survey.taking.places import HELD, USED, lapsed
 
 TIMED = 100
@@ -30,6 +32,7 @@ class Standing:
     erased_finishers: int
     flags: dict[str, int]
     raters: list[tuple[int, str]]  # That each item has or awaits, fewest first.
+    cell_raters: tuple[int, int] | None  # The fewest and the most, if pages have some systems.
 
     @property
     def left(self) -> int:
@@ -58,10 +61,7 @@ def standing(study: Study) -> Standing:
         else:
             totals["usable" if place == USED else "surplus"] += finished
         flagged.update(dict.fromkeys(flags, count))
-    gone = Counter(
-        item for visit in lapsed(study).only("plan") for item in planned_items(visit.plan)
-    )
-    items = study.items.filter(dropped="").values_list("id", "coverage", "text")
+    raters, cell_raters = _raters(study) if not study.is_draft else ([], None)
     return Standing(
         arrivals=study.arrivals,
         working=totals["working"],
@@ -73,8 +73,22 @@ def standing(study: Study) -> Standing:
         # Someone may have finished since the study was read.
         erased_finishers=max(study.completions - totals["finished"], 0),
         flags=dict(sorted(flagged.items())),
-        raters=sorted(((count - gone[id], text) for id, count, text in items), key=itemgetter(0)),
+        raters=raters,
+        cell_raters=cell_raters,
     )
+
+
+def _raters(study: Study) -> tuple[list[tuple[int, str]], tuple[int, int] | None]:
+    """Those whose hold has lapsed are not counted."""
+    script = launched_script(study.id)
+    gone = Changes(script)
+    for visit in lapsed(study).only("plan", "ties"):
+        gone.add(hand_of(visit), -1)
+    items = [gone.applied(item) for item in covered(study.items.filter(dropped=""))]
+    by_item = [(item.coverage, script.items[item.id].text) for item in items]
+    cells = {count for item in items for count in raters_by_cell(script, item)}
+    span = (min(cells), max(cells)) if script.design.dealt_per_page else None
+    return sorted(by_item, key=itemgetter(0)), span
 
 
 def typical_minutes(study: Study) -> float | None:

@@ -9,7 +9,7 @@ from survey.design.wording import base_language
 from tropelab.errors import Message
 
 if TYPE_CHECKING:
-    from survey.design.spec import Design
+    from survey.design.spec import Check, Design
 
 WORDING = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 CHECK: dict[str, Any] = {"item": "fiery temper", "accept": {"intense": (51, 100), "warm": (0, 49)}}
@@ -20,8 +20,17 @@ def wording(language: str) -> dict[str, str]:
     return WORDING.get(base_language(language), WORDING["en"])
 
 
+def checks(language: str) -> list[dict[str, Any]]:
+    """The check is English, and fair only where the instructions explain it."""
+    return [CHECK] if CHECK["item"] in wording(language)["instructions"] else []
+
+
+def is_its_check(check: "Check") -> bool:
+    return check.model_dump(exclude_defaults=True) == CHECK
+
+
 def has_its_check(design: "Design") -> bool:
-    return any(check.model_dump(exclude_defaults=True) == CHECK for check in design.checks)
+    return any(map(is_its_check, design.checks))
 
 
 def obstacles(design: "Design") -> list[str]:
@@ -35,8 +44,12 @@ def obstacles(design: "Design") -> list[str]:
 
 
 def warnings(design: "Design", items: Iterable[str]) -> list[str]:
-    asks_as_usual = design.wording.question == WORDING["en"]["question"]
-    if not (asks_as_usual and any(len(item.split()) > LONGEST_PHRASE for item in items)):
-        return []
-    problem = "the items are long, but the question still asks about adjectives"
-    return [Message(problem, key="wording.question")]
+    instructions = wording(design.language)["instructions"].strip()
+    if design.criteria and design.wording.instructions == instructions:
+        problem = "the study has criteria of its own, but the instructions are the metaphor study's"
+        return [Message(problem, key="wording.instructions")]
+    asks_as_usual = design.asked[0].text == WORDING["en"]["question"]
+    if asks_as_usual and any(len(item.split()) > LONGEST_PHRASE for item in items):
+        problem = "the items are long, but the question still asks about adjectives"
+        return [Message(problem, key="wording.question")]
+    return []

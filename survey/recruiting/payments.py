@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from survey.exports import flags_text
+from survey.exports.participants import flags_text
 from survey.models import Study, Visit
 from tropelab.tables.write import Row
 

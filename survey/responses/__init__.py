@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from survey.responses.base import Criterion
+from tropelab.errors import quote
 
 
 @cache
@@ -16,7 +17,11 @@ def kinds() -> dict[str, type[Criterion]]:
     return {name: module.KIND for name, module in modules.items() if hasattr(module, "KIND")}
 
 
-def known_kind(name: str) -> str:
+def of_its_kind(given: object) -> object:
+    """A study file's criterion, checked by the class that its `response` names."""
+    if not isinstance(given, dict):
+        return given
+    name = str(given.get("response", "slider")).strip().lower()
     if name not in kinds():
-        raise ValueError(f"choose from {', '.join(kinds())}")
-    return name
+        raise ValueError(f"there is no response {quote(name)}; choose from {', '.join(kinds())}")
+    return kinds()[name].model_validate(given | {"response": name})

@@ -10,18 +10,19 @@ from statistics import fmean
 from django.db import transaction
 from tqdm import tqdm
 
+from survey.design.drafts import copy_study
 from survey.design.launch import launch, review_study
 from survey.design.studyfile import SIMULATED
-from survey.exports import proposals
 from survey.models import Item, Study, Visit
+from survey.pages.plans import page_of
+from survey.pages.script import Script, Stimulus, launched_script
+from survey.pages.types import Page
 from survey.recruiting.platforms import Arrival
 from survey.simulating.turns import delete_in_turns, in_turns
-from survey.studies import copy_study, default_cap, locked
+from survey.studies import default_cap, locked
 from survey.taking.assignment import TurnedAway, arrive
 from survey.taking.forms import Submission
-from survey.taking.pages import Page, page_of
 from survey.taking.places import release
-from survey.taking.script import launched_script
 from survey.taking.submitting import submit
 from tropelab.errors import Message, UserError
 from tropelab.tables.ratings.reader import choose_reference
@@ -53,7 +54,7 @@ def simulate(original: Study, simulation: Simulation, participants: int | None =
     review = review_study(wanted)
     if review.obstacles:
         raise UserError(Message.listed(f"{original} cannot be simulated: ", review.obstacles[:5]))
-    shifts = _shifts(original, review.shown, simulation.effect) if simulation.effect else {}
+    shifts = _shifts(original, review.script, simulation.effect) if simulation.effect else {}
     _discard_copy(original)
     size = {"participants": participants, "max_completions": default_cap(participants or 0)}
     with transaction.atomic():
@@ -78,15 +79,25 @@ def simulate(original: Study, simulation: Simulation, participants: int | None =
     return study
 
 
-def _shifts(study: Study, shown: list[Item], effect: float) -> dict[frozenset[str], float]:
+def _shifts(study: Study, script: Script, effect: float) -> dict[frozenset[str], float]:
     from survey.simulating import planting
 
-    sliders: dict[str, dict[str, frozenset[str]]] = defaultdict(dict)
-    for proposal, sharing in proposals(study).values():
-        sliders[proposal.item][proposal.text] = frozenset(each.system for each in sharing)
-    names = list(study.systems.values_list("name", flat=True))
-    items = [list(sliders[item.text].values()) for item in shown]
-    return planting.shifts(items, choose_reference(names, study.design.reference), effect, TOTAL_SD)
+    names = dict(study.systems.values_list("id", "name"))
+    if not (names and script.design.needs_candidates):
+        raise UserError("an effect needs candidates that are rated or compared")
+    proposers = (_proposers(stimulus, names).values() for stimulus in script.items.values())
+    items = [[frozenset(systems.values()) for systems in texts] for texts in proposers]
+    reference = choose_reference(names.values(), study.design.reference)
+    return planting.shifts(items, reference, effect, TOTAL_SD)
+
+
+def _proposers(stimulus: Stimulus, names: dict[int, str]) -> dict[str, dict[int, str]]:
+    """By text: the candidates that have it, each with its system's name."""
+    found: dict[str, dict[int, str]] = defaultdict(dict)
+    for system, candidates in stimulus.systems.items():
+        for id in candidates:
+            found[stimulus.candidates[id]][id] = names[system]
+    return found
 
 
 def _discard_copy(original: Study) -> None:
@@ -104,13 +115,17 @@ class Crowd:
     ) -> None:
         self.script, self.simulation = launched_script(study.id), simulation
         self.random = random = Random(simulation.seed)
-        self.systems = {id: [p.system for p in same] for id, (_, same) in proposals(study).items()}
+        self.systems: dict[int, list[str]] = {}  # Those that proposed each candidate's text.
+        names = dict(study.systems.values_list("id", "name"))
         self.quality: dict[int, float] = {}
         for stimulus in self.script.items.values():
             level = random.gauss(50, ITEM_SD)
-            for id in stimulus.candidates:
-                shift = shifts.get(frozenset(self.systems[id]), 0)
-                self.quality[id] = random.gauss(level + shift, CANDIDATE_SD)
+            for systems in _proposers(stimulus, names).values():
+                quality = random.gauss(
+                    level + shifts.get(frozenset(systems.values()), 0), CANDIDATE_SD
+                )
+                for id in systems:
+                    self.systems[id], self.quality[id] = list(systems.values()), quality
 
     @transaction.atomic
     def next_visit(self) -> Visit | None:
@@ -138,7 +153,9 @@ class Rater:
         level = self.random.gauss(0, PERSON_SD)
         self.taste: dict[str, float] = defaultdict(lambda: self.random.gauss(level, PREFERENCE_SD))
 
-    def liking(self, candidate: int) -> float:
+    def liking(self, candidate: int | None) -> float:
+        if candidate is None:
+            return self.random.gauss(50, TOTAL_SD)
         taste = fmean(self.taste[system] for system in self.crowd.systems[candidate])
         return self.random.gauss(self.crowd.quality[candidate] + taste, NOISE_SD)
 

@@ -13,12 +13,14 @@ from random import Random
 
 from django.utils import timezone
 
-from survey.models import Item, Study, Visit
+from survey.models import Study, Visit
+from survey.pages.plans import hand_of, new_plan
+from survey.pages.script import Script, launched_script
 from survey.recruiting.platforms import Arrival
 from survey.studies import locked
 from survey.taking import places
-from survey.taking.pages import new_plan, planned_items
-from survey.taking.script import Script, launched_script
+from survey.taking.coverage import Changes
+from survey.taking.dealing import deal, next_in_turn
 
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None can be mistaken for another.
 
@@ -111,6 +113,8 @@ def _unused_places(study: Study) -> int:
 
 
 def _admit(study: Study, script: Script, arrival: Arrival, random: Random) -> Visit:
+    queue = next_in_turn(script, _as_good_as_gone(study, script))
+    plan, ties = new_plan(script, deal(script, queue, random), random)
     study.arrivals += 1
     now = timezone.now()
     visit = Visit(
@@ -120,7 +124,8 @@ def _admit(study: Study, script: Script, arrival: Arrival, random: Random) -> Vi
         identity=arrival.identity,
         referral=arrival.referral,
         code="".join(secrets.choice(CODE_LETTERS) for _ in range(8)),
-        plan=new_plan(script, _least_covered(study, script, random), random),
+        plan=plan,
+        ties=ties,
         place=places.RELEASED,
         consent_hash=script.consent_hash,
         consented_at=now,
@@ -131,16 +136,14 @@ def _admit(study: Study, script: Script, arrival: Arrival, random: Random) -> Vi
     return visit
 
 
-def _least_covered(study: Study, script: Script, random: Random) -> list[int]:
-    items = Item.objects.filter(study=study, dropped="").order_by()
-    coverage = dict(items.values_list("id", "coverage"))
-    # A recruiter that sends one more than we have places for knows that someone has left.
-    # The likeliest are those idle longest, so their items count as free.
+def _as_good_as_gone(study: Study, script: Script) -> Changes:
+    """A recruiter that sends one more than we have places for knows that someone has left.
+
+    The likeliest are those idle longest, so their items count as free.
+    """
+    freed = Changes(script)
     if (extra := study.held + study.usable + 1 - study.participants) > 0:
-        holders = study.visits.filter(place=places.HELD).order_by("seen_at").only("plan")
+        holders = study.visits.filter(place=places.HELD).order_by("seen_at").only("plan", "ties")
         for visit in holders[:extra]:
-            for item in planned_items(visit.plan):
-                coverage[item] -= 1
-    # Ties are broken at random, which varies the combinations.
-    shuffled = random.sample(sorted(coverage), len(coverage))
-    return sorted(shuffled, key=coverage.__getitem__)[: script.design.items_per_participant]
+            freed.add(hand_of(visit), -1)
+    return freed

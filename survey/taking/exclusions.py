@@ -5,11 +5,13 @@ from statistics import median
 
 from survey.design.spec import Design
 from survey.models import Answer, Exclusion, Flag, Trial, Visit
-from survey.taking.pages import Given, ItemPage, page_of
-from survey.taking.script import Script
+from survey.pages.judging import ItemPage
+from survey.pages.plans import page_of
+from survey.pages.script import Script
+from survey.pages.types import Given
+from survey.responses.base import Reply
 
-# Straight-lining: at least this many ratings, and this share of them within a band this wide.
-FEWEST_RATINGS, SHARE_IN_BAND, BAND = 8, 0.95, 4
+FEWEST_ANSWERS = 8  # To one criterion, for it to show straight-lining.
 
 
 def answers_by_step(visit: Visit) -> dict[int, list[Given]]:
@@ -24,8 +26,8 @@ def judge(script: Script, visit: Visit) -> None:
     """Sets the visit's `passed_check`, `flags` and `exclusion`."""
     rules, answers = script.design.exclusions, answers_by_step(visit)
     pages = {step: page_of(script, stored) for step, stored in enumerate(visit.plan)}
-    rated = {step: answers[step] for step, page in pages.items() if isinstance(page, ItemPage)}
-    flags = _flags(script.design, visit, rated)
+    items = {step: page for step, page in pages.items() if isinstance(page, ItemPage)}
+    flags = _flags(script.design, visit, items, answers)
     found = {page.exclusion(answers[step]) for step, page in pages.items()}
     visit.flags = flags
     visit.passed_check = Exclusion.FAILED_CHECK not in found
@@ -39,25 +41,32 @@ def judge(script: Script, visit: Visit) -> None:
     visit.exclusion = next((reason.value for reason, applies in reasons.items() if applies), "")
 
 
-def _flags(design: Design, visit: Visit, rated: dict[int, list[Given]]) -> list[Flag]:
-    """`rated` has the answers on the items' pages, by step."""
+def _flags(
+    design: Design, visit: Visit, items: dict[int, ItemPage], answers: dict[int, list[Given]]
+) -> list[Flag]:
+    """`items` and `answers` are by step."""
     fields = ("step", "seconds", "focus_losses", "scripted")
     trials = list(Trial.objects.filter(visit=visit.id).values_list(*fields, named=True))
-    paces = [t.seconds / len(rated[t.step]) for t in trials if t.step in rated and t.seconds > 0]
-    values = [given.value for page in rated.values() for given in page if given.value is not None]
+    paces = [t.seconds / len(items[t.step].asks) for t in trials if t.step in items and t.seconds]
     found = {
         Flag.SPEEDING: bool(paces) and median(paces) < design.exclusions.seconds_per_rating,
-        Flag.STRAIGHT_LINING: _within_band(sorted(values)),
+        Flag.STRAIGHT_LINING: _is_monotonous(design, items, answers),
         Flag.SCRIPTED: any(trial.scripted for trial in trials),
         Flag.NO_SCRIPT: all(trial.focus_losses is None for trial in trials),
     }
     return [flag for flag, is_found in found.items() if is_found]
 
 
-def _within_band(ordered: list[int]) -> bool:
-    most = round(SHARE_IN_BAND * len(ordered))
-    spans = (high - low for low, high in zip(ordered, ordered[most - 1 :], strict=False))
-    return len(ordered) >= FEWEST_RATINGS and min(spans) <= BAND
+def _is_monotonous(
+    design: Design, items: dict[int, ItemPage], answers: dict[int, list[Given]]
+) -> bool:
+    """Under every criterion that was answered often enough to tell."""
+    replies: dict[str, list[Reply]] = defaultdict(list)
+    for step, page in items.items():
+        for ask in page.asks:
+            replies[ask.criterion.name].append(ask.reply(answers[step]))
+    telling = [each for each in design.asked if len(replies[each.name]) >= FEWEST_ANSWERS]
+    return bool(telling) and all(each.is_monotonous(replies[each.name]) for each in telling)
 
 
 def stated_rules(design: Design) -> list[str]:
@@ -65,14 +74,15 @@ def stated_rules(design: Design) -> list[str]:
     rules = design.exclusions
     stated = ["did not finish"]
     if rules.failed_checks and design.checks:
-        stated.append("rated a check item outside its accepted range")
+        stated.append("answered a check item otherwise than was accepted")
     for asked in design.questions:
         if asked.accept:
             stated.append(f"did not answer “{asked.text}” with {' or '.join(asked.accept)}")
     if rules.speeding:
-        stated.append(f"took a median of less than {rules.seconds_per_rating:g} s for a rating")
+        stated.append(f"took a median of less than {rules.seconds_per_rating:g} s for an answer")
     if rules.straight_lining:
-        stated.append(f"gave {SHARE_IN_BAND:.0%} of their ratings within {BAND} points")
+        habits = " and ".join(dict.fromkeys(criterion.monotony for criterion in design.asked))
+        stated.append(f"{habits}, under every criterion" if design.asked[1:] else habits)
     if rules.scripted:
-        stated.append("had their sliders moved by a program")
+        stated.append("had their answers given by a program")
     return stated

@@ -1,12 +1,13 @@
 """Reads what a participant's browser sends."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django import forms
 from django.http import QueryDict
 
+from survey.pages.types import Given, Page
 from survey.responses.base import Field, Problem
-from survey.taking.pages import Given, Page
 
 MOST_FOCUS_LOSSES = 9999
 
@@ -49,10 +50,18 @@ class Submission:
 def read_page(page: Page, posted: QueryDict) -> tuple[list[Given] | None, list[Field]]:
     """The answers, or None if a field has a problem; and the fields as they were filled in."""
     fields, answers = page.fields(), []
-    for position, field in enumerate(fields, 1):
-        field.entered = posted.get(field.name, "").replace("\0", "").replace("\r\n", "\n").strip()
+    entered: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, text in posted.dict().items():
+        entered[name.partition("-")[0]][name] = _cleaned(str(text))
+    for number, field in enumerate(fields):
+        field.entered = entered[field.name]
         try:
-            answers += page.read(position, field)
+            answers += page.read(number, field)
         except Problem as problem:
             field.problem = str(problem)
     return None if any(field.problem for field in fields) else answers, fields
+
+
+def _cleaned(text: str) -> str:
+    """No database stores NUL, and a browser sends each line break as two characters."""
+    return text.replace("\0", "").replace("\r\n", "\n").strip()

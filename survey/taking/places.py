@@ -8,17 +8,18 @@ Whoever changes them must hold the study's lock. These rules then always hold:
 - `completions` counts everyone who ever finished, since an erased person was paid too.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from survey.models import Item, Study, Visit
+from survey.models import Study, Visit
+from survey.pages.plans import hand_of
+from survey.pages.script import launched_script
 from survey.studies import BATCH
-from survey.taking.pages import planned_items
-from survey.taking.script import launched_script
+from survey.taking.coverage import Changes
 
 HELD, USED, RELEASED = Visit.Place.HELD, Visit.Place.USED, Visit.Place.RELEASED
 COUNTERS = ["arrivals", "held", "usable", "completions"]
@@ -72,26 +73,13 @@ def promote(study: Study) -> None:
 def _book(study: Study, visits: list[Visit], place: Visit.Place) -> None:
     """Moves the visits to `place`, and the study's counters and its items' coverage with them."""
     counts = Counter({HELD.value: study.held, USED.value: study.usable})
-    raters = Counter[int]()
+    raters = Changes(launched_script(study.id))
     for visit in visits:
-        if visit.place != RELEASED:
-            raters.subtract(planned_items(visit.plan))
-        if place != RELEASED:
-            raters.update(planned_items(visit.plan))
+        if (visit.place == RELEASED) != (place == RELEASED):
+            raters.add(hand_of(visit), -1 if place == RELEASED else 1)
         counts[visit.place] -= 1
         counts[place] += 1
         visit.place = place
     study.held, study.usable = counts[HELD], counts[USED]
     study.save(update_fields=COUNTERS)
-    _cover(raters)
-
-
-def _cover(changes: Counter[int]) -> None:
-    by_change = defaultdict(list)
-    for item, change in changes.items():
-        if change:
-            by_change[change].append(item)
-    for change, ids in by_change.items():
-        for start in range(0, len(ids), BATCH):
-            batch = Item.objects.filter(id__in=ids[start : start + BATCH])
-            batch.update(coverage=F("coverage") + change)
+    raters.save()

@@ -11,11 +11,12 @@ from django.utils.crypto import constant_time_compare
 
 from survey.design.launch import review_study
 from survey.models import Candidate, Study
+from survey.pages.plans import new_plan, page_of
+from survey.pages.screens import Screens, unknown
+from survey.pages.script import Script, launched_script
 from survey.recruiting.platforms import Handoff
+from survey.taking.dealing import deal, unrated
 from survey.taking.forms import ConsentForm, StepForm, read_page
-from survey.taking.pages import new_plan, page_of
-from survey.taking.rendering import Screens, unknown
-from survey.taking.script import Script, launched_script
 from survey.taking.views import public
 
 LAST_PAGE = "Here a participant is also told that their answers are stored, and how to be paid."
@@ -32,7 +33,7 @@ def _key(study: Study) -> str:
 def script_of(study: Study) -> Script:
     if not study.is_draft:
         return launched_script(study.id)
-    return Script.of(study, {item.id for item in review_study(study).left_out})
+    return review_study(study).script
 
 
 @public
@@ -53,8 +54,7 @@ def preview(request: HttpRequest, slug: str, key: str) -> HttpResponse:
         return screens.consent()
 
     random = Random(request.GET["person"])  # The same link gives the same pages.
-    count = min(script.design.items_per_participant, len(script.items))
-    plan = new_plan(script, random.sample(sorted(script.items), count), random)
+    plan, _ = new_plan(script, deal(script, unrated(script, random), random), random)
     number = StepForm(request.POST).given()["step"]
     if number is None or number >= len(plan):
         return screens.step(plan, 0)
@@ -70,6 +70,6 @@ def preview(request: HttpRequest, slug: str, key: str) -> HttpResponse:
 def _why_no_items(study: Study) -> str:
     if not study.items.exists():
         return "It has no items, because the study has none yet."
-    if not Candidate.objects.filter(item__study=study).exists():
+    if study.design.needs_candidates and not Candidate.objects.filter(item__study=study).exists():
         return "It has no items, because none has candidates yet. Generate or upload them."
     return "It has no items, because each one is dropped, left out or still without candidates."

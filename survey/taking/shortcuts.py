@@ -3,13 +3,13 @@
 docs/performance.md says what each is worth, and how that is measured. One that falls below 15% of
 the crowd benchmark should go.
 
-- Hand-written statements for what every page reads and writes. The ORM takes longer to build them
-  than they take to run.
+- Hand-written statements for what every page and arrival reads and writes. The ORM takes longer to
+  build them than they take to run.
 - Jinja for participants' pages, where Django's own engine is slow with many fields.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -20,9 +20,10 @@ from django.templatetags.static import static
 from jinja2 import Environment, FileSystemLoader
 
 from survey.models import Study, Visit
+from survey.pages.texts import breakable
+from survey.pages.types import Given
+from survey.responses.base import LONGEST_ANSWER
 from survey.taking.forms import Submission
-from survey.taking.pages import Given
-from survey.taking.texts import breakable
 
 
 def visit_by_token(token: str) -> Visit | None:
@@ -80,6 +81,16 @@ def advance(visit: Visit, now: datetime, expires_at: datetime, submission: Submi
     return True
 
 
+def save_books(items: Iterable[tuple[float, int, int, int, dict]]) -> None:
+    """Each is a `coverage.Covered`."""
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            "UPDATE survey_item SET turn = %s, lottery = %s, coverage = %s, tally = %s "
+            "WHERE id = %s",
+            [(turn, lot, count, json.dumps(tally), id) for turn, lot, id, count, tally in items],
+        )
+
+
 def render(template: str, context: dict[str, Any]) -> str:
     return TEMPLATES.get_template(f"survey/{template}.html").render(context)
 
@@ -88,7 +99,8 @@ def render(template: str, context: dict[str, Any]) -> str:
 def _control(html: str) -> Callable:
     """A response kind's markup, as a function."""
     source = f"{{% macro control(criterion, field, words) %}}{html}{{% endmacro %}}"
-    return vars(TEMPLATES.from_string(source).module)["control"]
+    parts = vars(TEMPLATES.get_template("survey/controls.html").module)
+    return vars(TEMPLATES.from_string(source).make_module(parts))["control"]
 
 
 TEMPLATES = Environment(
@@ -98,5 +110,5 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals |= {"static": cache(static), "control": _control}
+TEMPLATES.globals |= {"static": cache(static), "control": _control, "longest": LONGEST_ANSWER}
 TEMPLATES.filters["breakable"] = breakable

@@ -6,12 +6,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from survey.models import Visit
+from survey.pages.script import launched_script
 from survey.studies import locked
 from survey.taking.assignment import require_place
 from survey.taking.exclusions import judge
 from survey.taking.forms import Submission
 from survey.taking.places import hold_length, settle
-from survey.taking.script import launched_script
 from survey.taking.shortcuts import advance
 
 FIELDS = [field.attname for field in Visit._meta.concrete_fields]

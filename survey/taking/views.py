@@ -11,6 +11,9 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from survey.models import Study, Visit
+from survey.pages.plans import page_of
+from survey.pages.screens import Screens, unknown
+from survey.pages.script import launched_script
 from survey.recruiting.platforms import TRY_LATER, Arrival, BrokenLink
 from survey.taking.assignment import (
     TurnedAway,
@@ -22,9 +25,6 @@ from survey.taking.assignment import (
 )
 from survey.taking.floods import is_flooding
 from survey.taking.forms import ConsentForm, StepForm, Submission, read_page
-from survey.taking.pages import page_of
-from survey.taking.rendering import Screens, unknown
-from survey.taking.script import launched_script
 from survey.taking.shortcuts import visit_by_token
 from survey.taking.submitting import submit
 

@@ -18,7 +18,7 @@ from tests.support.studies import PROLIFIC
 
 SECRET = "Classified"
 FOR_ANYONE = {"login", "logout", "setup"}
-FOR_ANY_ACCOUNT = {"index", "create", "try", "uploads", "password"}
+FOR_ANY_ACCOUNT = {"index", "create", "from_example", "try", "uploads", "password"}
 
 
 def routes(patterns=urls.urlpatterns, inherited=()):

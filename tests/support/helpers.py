@@ -14,11 +14,12 @@ from django.core.management import call_command
 from django.db import connection
 
 from survey.models import Answer
+from survey.pages.judging import ExamplePage
+from survey.pages.plans import hand_of, page_of
+from survey.pages.script import launched_script
 from survey.recruiting.platforms import Arrival
 from survey.taking.assignment import arrive
 from survey.taking.forms import Submission
-from survey.taking.pages import ExamplePage, page_of
-from survey.taking.script import launched_script
 from survey.taking.submitting import submit
 from tropelab.errors import UserError
 from tropelab.systems.backends.hub import Checkpoint
@@ -105,19 +106,27 @@ def answer(visit, value=None, passing=True, pages=None, answers=None, **noted):
     for stored in visit.plan[visit.step :][:pages]:
         page = page_of(script, stored)
         given = []
-        for position, field in enumerate(page.fields(), 1):
-            if not page.shown:
-                field.entered = (answers or {}).get(page.asked[position - 1][0], "")
-                given += page.read(position, field) if field.entered else []
-            elif isinstance(page, ExamplePage):
-                given.append(
-                    page.given(position, page.example.accept[field.text][0] if passing else 50)
-                )
+        for number, field in enumerate(page.fields()):
+            if page.kind == "questions":
+                field.entered = {field.name: (answers or {}).get(page.asked[number][0], "")}
+                given += page.read(number, field) if field.given else []
             else:
-                usual = (37 * page.shown[position - 1] + 11 * visit.number) % 101
-                given.append(page.given(position, usual if value is None else value))
+                ask = page.asks[number]
+                given += page.given(ask, _reply(page, ask, visit.number, value, passing))
         submit(visit, Submission(given, **noted))
     return visit
+
+
+def _reply(page, ask, person, value, passing):
+    if isinstance(page, ExamplePage) and (replies := page.replies(ask, passing)):
+        return replies[0]
+    replies = list(ask.criterion.possible(len(ask.positions)))
+    key = page.shown[ask.positions[0] - 1] if ask.positions else 0
+    return replies[(37 * key + 11 * person) % len(replies) if value is None else value]
+
+
+def planned_items(visit):
+    return list(hand_of(visit))
 
 
 def accessibility_problems(page):

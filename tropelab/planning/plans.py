@@ -83,7 +83,7 @@ class Plan(Result):
     def spread(self) -> Spread:
         return self.question.spread
 
-    def table(self) -> list[list[str]]:
+    def cells(self) -> list[list[str]]:
         header = ["Items", *map(str, self.participants), "Unlimited", f"For {self.target:.0%}"]
         return [header] + [
             [
@@ -150,7 +150,7 @@ class Plan(Result):
             f"(SD of the difference: {spread.item:.1f} between items, "
             f"{spread.participant:.1f} between people; residual SD {spread.residual:.1f})",
         ]
-        yield Grid(self.table(), text_columns=0)
+        yield Grid(self.cells(), text_columns=0)
         verdict = []
         if own := self.own:
             verdict.append(

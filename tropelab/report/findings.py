@@ -34,7 +34,9 @@ def cautions(results: Results) -> list[str]:
     if data.simulated:
         found.append(SIMULATED)
         if data.study and data.study.planted is not None:
-            found[-1] += f" A difference of {data.study.planted:g} points was planted."
+            found[-1] += (
+                f" A difference of {data.study.planted:g} points was planted{_of_100(results)}."
+            )
     for criterion in results.criteria:
         if absent := sorted(set(data.systems) - set(criterion.main.systems)):
             found.append(
@@ -55,6 +57,12 @@ def cautions(results: Results) -> list[str]:
         more = f"; and {len(departures) - 5} more" if len(departures) > 5 else ""
         found.append(f"DEPARTS FROM THE PLAN frozen at launch. {'; '.join(departures[:5])}{more}.")
     return found
+
+
+def _of_100(results: Results) -> str:
+    """A simulation plants its difference on a slider's scale, whatever the study's own."""
+    spans = {each.data.scale.high - each.data.scale.low for each in results.criteria}
+    return "" if spans == {100} else ", counting each scale as 100"
 
 
 def findings(results: Results) -> list[str]:

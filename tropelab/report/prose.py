@@ -28,7 +28,7 @@ def reading_notes(results: Results) -> list[str]:
     if data.empty:
         found.append(f"Empty ratings, left out: {data.empty:,}.")
     for criterion in results.criteria:
-        if data.given_scale is None and (scale := criterion.data.scale).high < 100:
+        if criterion.data.given_scale is None and (scale := criterion.data.scale).high < 100:
             of = f" of {criterion.name}" if criterion.name else ""
             found.append(
                 f"No scale was given, so the ratings{of} are taken to run from {scale.low:g} to "

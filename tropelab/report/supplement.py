@@ -32,10 +32,9 @@ def shareable(data: Dataset) -> pd.DataFrame:
         table["participant"] = pd.Categorical.from_codes(numbers, pd.Index(labels))
     if (table["rating"] % 1 == 0).all():
         table["rating"] = table["rating"].astype(int)
-    columns = [column for column in RATING_COLUMNS if column in table]
-    if any(table["criterion"].cat.categories):
-        columns.append("criterion")
-    return table[columns]
+    if not any(table["criterion"].cat.categories):
+        del table["criterion"]
+    return table[[column for column in RATING_COLUMNS if column in table]]
 
 
 def codebook_rows(results: Results, columns: Iterable[str]) -> Iterator[Row]:
@@ -43,7 +42,7 @@ def codebook_rows(results: Results, columns: Iterable[str]) -> Iterator[Row]:
         findings.named(each, f"From {each.data.scale.low:g} to {each.data.scale.high:g}.")
         for each in results.criteria
     )
-    meanings = RATING_COLUMNS | {"rating": " ".join(scales), "criterion": "What was asked."}
+    meanings = RATING_COLUMNS | {"rating": " ".join(scales)}
     if results.data.study is None:
         meanings["participant"] = "A pseudonym, numbered in the order of the original file."
     yield "column", "meaning"

@@ -33,6 +33,14 @@ class StudyFacts:
 
 
 @dataclass(frozen=True)
+class Measure:
+    """What a study says about one criterion's ratings."""
+
+    outcome: str
+    scale: Scale
+
+
+@dataclass(frozen=True)
 class Dataset:
     title: str
     ratings: pd.DataFrame  # Rows that have a rating, excluded participants' too.
@@ -43,6 +51,8 @@ class Dataset:
     given_scale: Scale | None
     study: StudyFacts | None = None
     outcome: str = "continuous"  # The name of the way to analyse these ratings.
+    measures: dict[str, Measure] = field(default_factory=dict)  # By criterion.
+    unanswered: dict[str, str] = field(default_factory=dict)  # Why a criterion is not here.
     path: Path | None = None  # Of the file, which no report may replace.
     file_hash: str = ""
     collecting: bool = False
@@ -69,21 +79,25 @@ class Dataset:
 
     def by_criterion(self) -> dict[str, "Dataset"]:
         names = self.ratings["criterion"]
-        if len(names.cat.categories) == 1:
-            return {names.cat.categories[0]: self}
-        return {
-            name: replace(self, ratings=self.ratings[names == name])
-            for name in names.cat.categories
-        }
+        parts = {}
+        for name in names.cat.categories:
+            own = self.ratings[names == name] if len(names.cat.categories) > 1 else self.ratings
+            parts[name] = replace(self, ratings=own)
+            if measure := self.measures.get(name):
+                parts[name] = replace(
+                    parts[name], outcome=measure.outcome, given_scale=measure.scale
+                )
+        return parts
 
     def single(self) -> "Dataset":
         """For work that takes one criterion."""
         if len(names := self.ratings["criterion"].cat.categories) > 1:
             raise UserError(
                 f"{self.title} has the criteria {listing(names)}; "
-                "choose one with --where or --column"
+                f"choose one with --where or --column{' in its export' if self.study else ''}"
             )
-        return self
+        (only,) = self.by_criterion().values()
+        return only
 
     def means(self) -> dict[str, dict[str, float]]:
         """By item and candidate: the mean rating of the participants who are not excluded."""

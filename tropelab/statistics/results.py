@@ -62,7 +62,7 @@ class Results:
 
 
 def compute(data: Dataset) -> Results:
-    criteria, unanswered = [], {}
+    criteria, unanswered = [], dict(data.unanswered)
     for name, part in data.by_criterion().items():
         try:
             criteria.append(_criterion(name, part))

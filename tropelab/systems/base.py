@@ -60,6 +60,7 @@ class Options(BaseModel):
 
     summary: ClassVar[str]
     proposes: ClassVar[bool] = True  # False if it only scores.
+    preset: ClassVar[str] = "none"  # That a study gets by default where this system runs.
     # Raise it when the same options come to give other answers. `generate` then redoes them.
     version: ClassVar[int] = 1
 

@@ -9,10 +9,11 @@ from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
 from tropelab.tables.items import ItemRow
 from tropelab.tables.read import read_table
-from tropelab.tables.table import Table
+from tropelab.tables.table import Carried, Table
 from tropelab.tables.text import fold
 
 COLUMNS = ("item", "system", "candidate", "rank")
+OF_ITEMS = ("context", "group", "condition")
 
 
 class CandidateRow(NamedTuple):
@@ -20,14 +21,38 @@ class CandidateRow(NamedTuple):
     system: str
     rank: int
     text: str  # Empty if the system gave nothing for this item.
+    carried: Carried = ()
 
 
 def candidate_table(source: Source, mapped: Mapping[str, str] | None = None) -> Table:
-    return read_table(source, Wanted(COLUMNS[:3], COLUMNS[3:], mapped=mapped or {}))
+    """It may also have the columns that describe an item."""
+    wanted = Wanted(COLUMNS[:3], (*COLUMNS[3:], *OF_ITEMS), mapped=mapped or {})
+    return read_table(source, wanted, others=True)
 
 
 def items_in(candidates: Table) -> list[ItemRow]:
-    return [ItemRow(text) for text in dict.fromkeys(candidates.names("item", ["system"]))]
+    """With what their rows say about them, where that is the same in all an item's rows."""
+    texts = candidates.names("item", ["system"])
+    described: dict[str, dict] = {text: {} for text in texts}
+    for name in OF_ITEMS:
+        for text, cell in _by_item(candidates, texts, name).items():
+            described[text][name] = cell
+    return [ItemRow(text, **cells) for text, cells in described.items()]
+
+
+def _by_item(table: Table, texts: list[str], name: str) -> dict[str, str]:
+    """An empty cell stands for the one that another of the item's rows has."""
+    first: dict[str, int] = {}
+    cells = table.texts(name, may_be_empty=True) if name in table else []
+    for index, (text, cell) in enumerate(zip(texts, cells, strict=False)):
+        if cell and cells[earlier := first.setdefault(text, index)] != cell:
+            problem = (
+                f"row {table.rows[earlier]} gives {quote(text)} another {name}. An item has the "
+                "same candidates in every context, so list the items in a table of their own; or "
+                "rename this column if it describes the candidate"
+            )
+            raise table.error(index, name, problem)
+    return {text: cells[index] for text, index in first.items()}
 
 
 def best_candidates(
@@ -35,6 +60,7 @@ def best_candidates(
 ) -> tuple[list[CandidateRow], list[str]]:
     """Each system's best for each item, and notes on the rest."""
     texts, rows, beyond, blank = table.texts("candidate", may_be_empty=True), [], 0, 0
+    carried = table.carried(*_unlike(table, items))
     for (item, system), group in _ranked(table, items).items():
         given = [(rank, index) for rank, index in sorted(group.items()) if texts[index]]
         if not given:
@@ -47,7 +73,7 @@ def best_candidates(
             if (earlier := seen.setdefault(texts[index], index)) != index:
                 problem = f"this system gave {quote(texts[index])} in row {table.rows[earlier]} too"
                 raise table.error(index, "candidate", problem)
-            rows.append(CandidateRow(item, system, rank, texts[index]))
+            rows.append(CandidateRow(item, system, rank, texts[index], carried[index]))
     notes = []
     if lacking := list(dict.fromkeys(row.item for row in rows if not row.text)):
         notes.append(
@@ -60,6 +86,18 @@ def best_candidates(
             f"Left out {counted(beyond, 'candidate')} beyond a system's best {per_system}."
         )
     return rows, table.named_notes(*notes)
+
+
+def _unlike(table: Table, items: list[ItemRow]) -> list[str]:
+    """The columns named for an item's that do not say what the items' own table says."""
+    texts = [fold(text) for text in table.columns["item"]]
+    unlike = []
+    for name in OF_ITEMS:
+        known = {(fold(item.text), getattr(item, name)) for item in items}
+        pairs = zip(texts, table.columns.get(name, ()), strict=False)
+        if any(cell and (text, cell) not in known for text, cell in pairs):
+            unlike.append(name)
+    return unlike
 
 
 def _ranked(table: Table, items: list[ItemRow]) -> dict[tuple[str, str], dict[int, int]]:

@@ -7,10 +7,10 @@ from tropelab.errors import quote
 from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
 from tropelab.tables.lists import read_table_or_list
-from tropelab.tables.table import Table
+from tropelab.tables.table import Carried, Table
 from tropelab.tables.text import fold
 
-COLUMNS = ("item", "target", "source")
+COLUMNS = ("item", "target", "source", "context", "group", "condition")
 HEADINGS = {"item": ["item", "items", "metaphor", "metaphors", "phrase", "phrases", "text"]}
 
 
@@ -19,6 +19,10 @@ class ItemRow:
     text: str
     target: str = ""
     source: str = ""
+    context: str = ""  # The passage that it stands in. One text may be listed in several.
+    group: str = ""  # Of which one person sees at most one item.
+    condition: str = ""
+    carried: Carried = ()
 
 
 def item_table(
@@ -27,14 +31,14 @@ def item_table(
     """`mapped` gives the file's own heading for any column that it calls otherwise."""
     frequency = {"frequency": frequency_column} if frequency_column else {}
     wanted = Wanted(COLUMNS[:1], COLUMNS[1:], HEADINGS, {**(mapped or {}), **frequency})
-    return read_table_or_list(source, wanted)
+    return read_table_or_list(source, wanted, others=True)
 
 
 def items_of(table: Table, least_conventional: int | None = None) -> list[ItemRow]:
     """`least_conventional` keeps that many of the rarest, in the file's order."""
     texts = table.texts("item")
-    targets, sources = (table.columns.get(name, [""] * len(texts)) for name in COLUMNS[1:])
-    items = list(map(ItemRow, texts, targets, sources))
+    cells = (_cells(table, name) for name in COLUMNS[1:])
+    items = [ItemRow(*row) for row in zip(texts, *cells, table.carried("frequency"), strict=True)]
     if least_conventional is None:
         return items
     counts = table.amounts("frequency")
@@ -42,8 +46,18 @@ def items_of(table: Table, least_conventional: int | None = None) -> list[ItemRo
     return [items[index] for index in sorted(rarest)]
 
 
+def _cells(table: Table, name: str) -> list[str]:
+    return table.texts(name, may_be_empty=True) if name in table else ["" for _ in table.rows]
+
+
 def refuse_repeats(table: Table) -> None:
-    first: dict[str, int] = {}
-    for index, text in enumerate(table.texts("item")):
-        if (earlier := first.setdefault(fold(text), index)) != index:
+    """A text may come again only in another context, and then spelled the same."""
+    first: dict[tuple[str, str], int] = {}
+    spellings: dict[str, int] = {}
+    texts = table.texts("item")
+    for index, (text, context) in enumerate(zip(texts, _cells(table, "context"), strict=True)):
+        if (earlier := first.setdefault((fold(text), fold(context)), index)) != index:
             raise table.error(index, "item", f"{quote(text)} repeats row {table.rows[earlier]}")
+        if texts[earlier := spellings.setdefault(fold(text), index)] != text:
+            problem = f"{quote(text)} is spelled otherwise in row {table.rows[earlier]}"
+            raise table.error(index, "item", problem)

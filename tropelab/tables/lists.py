@@ -15,13 +15,13 @@ HAS_CELLS = re.compile(r"\t|[,;]\S")  # In prose, a space follows a comma.
 Lines = list[tuple[int, str]]  # Those that are not empty, with their numbers.
 
 
-def read_table_or_list(source: Source, wanted: Wanted) -> Table:
+def read_table_or_list(source: Source, wanted: Wanted, others: bool = False) -> Table:
     """A list stands for a table that has only the one required column."""
     (column,) = wanted.required
     header = best_header(source, wanted)
     is_mapped_elsewhere = any(name in wanted.mapped for name in header.missing)
     if source.is_records or is_mapped_elsewhere or not (lines := _single_column(source, header)):
-        return read_table(source, wanted)
+        return read_table(source, wanted, others)
     start = _first_entry(source, lines, wanted)
     if not lines[start:]:
         raise UserError(f"{source.name} has a header but no rows")

@@ -7,7 +7,7 @@ from tropelab.errors import UserError, counted, listing, quote
 from tropelab.tables.formats.rows import Nested, Rows
 from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Header, Wanted, find_header
-from tropelab.tables.table import Table
+from tropelab.tables.table import OTHER, Table
 from tropelab.tables.text import trim
 from tropelab.tables.write import unguard
 
@@ -15,11 +15,11 @@ QUALTRICS_MARK = '{"ImportId":'  # It opens each cell of the last of Qualtrics's
 
 
 def read_table(source: Source, wanted: Wanted, others: bool = False) -> Table:
-    """Reads the wanted columns and, with `others`, the rest under their own headings."""
+    """Reads the wanted columns and, with `others`, the rest, for `Table.others`."""
     header = find_header(source, wanted)
     places = dict(header.places)
     if others:
-        places |= {heading: header.find([heading]) for heading in _unused(header, places)}
+        places |= {OTHER + heading: header.find([heading]) for heading in _unused(header, places)}
     return read_below(source, header, places)
 
 

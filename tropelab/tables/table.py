@@ -13,7 +13,10 @@ from tropelab.tables.formats.rows import Nested
 from tropelab.tables.text import fold
 
 T = TypeVar("T")
+Carried = tuple[tuple[str, str], ...]  # Headings in order, each with a cell that is not empty.
 
+OTHER = "other: "  # Begins the name of a column that nobody asked for, before its heading.
+MOST_CARRIED = 100
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none"}
 TRUTH = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "pass", "passed"], True)
 TRUTH |= dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "fail", "failed"], False)
@@ -59,6 +62,21 @@ class Table:
             except ValueError as error:
                 raise self.error(cells.index(cell), column, str(error)) from None
         return [values[cell] for cell in cells]
+
+    def others(self) -> dict[str, str]:
+        """The names of the columns that were not asked for, by their headings."""
+        return {self.headings[name]: name for name in self.columns if name.startswith(OTHER)}
+
+    def carried(self, *more: str) -> list[Carried]:
+        """Each row's cells in those columns and in `more`, which only pass through."""
+        names = self.others() | {self.headings[name]: name for name in more if name in self}
+        if len(names) > MOST_CARRIED:
+            raise UserError(f"{self.name} has more than the limit of {MOST_CARRIED} other columns")
+        columns = [(heading, self.columns[names[heading]]) for heading in sorted(names)]
+        return [
+            tuple((heading, str(cells[row])) for heading, cells in columns if cells[row])
+            for row in range(len(self.rows))
+        ]
 
     def has_values(self, column: str) -> bool:
         return any(self.columns.get(column, ()))

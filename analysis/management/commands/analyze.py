@@ -36,7 +36,7 @@ class Command(base.Command):
 
     def _on_worker(self, out: Path | None, options: dict[str, Any]) -> None:
         from analysis.on_worker import await_report
-        from survey.exports import with_ratings
+        from survey.exports.tables import with_ratings
 
         if not options["study"] or options["ratings"] or options["json"]:
             raise UserError("--on-worker takes a study, and neither --ratings nor --json")

@@ -1,8 +1,14 @@
-"""The benchmark's study in oTree: consent, instructions, and 12 items with four ratings each."""
+"""The benchmark's study in oTree: consent, instructions, and 12 items.
 
+Each has four sliders' numbers or, with ASKED=scales, three 6-point scales.
+"""
+
+import os
 import random
 
-from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession, Page, models
+from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession, Page, models, widgets
+
+HAS_SCALES = os.environ.get("ASKED") == "scales"
 
 
 class C(BaseConstants):
@@ -20,10 +26,15 @@ class Group(BaseGroup):
 
 
 class Player(BasePlayer):
-    r1 = models.IntegerField(min=0, max=100)
-    r2 = models.IntegerField(min=0, max=100)
-    r3 = models.IntegerField(min=0, max=100)
-    r4 = models.IntegerField(min=0, max=100)
+    if HAS_SCALES:
+        r1 = models.IntegerField(choices=list(range(1, 7)), widget=widgets.RadioSelectHorizontal)
+        r2 = models.IntegerField(choices=list(range(1, 7)), widget=widgets.RadioSelectHorizontal)
+        r3 = models.IntegerField(choices=list(range(1, 7)), widget=widgets.RadioSelectHorizontal)
+    else:
+        r1 = models.IntegerField(min=0, max=100)
+        r2 = models.IntegerField(min=0, max=100)
+        r3 = models.IntegerField(min=0, max=100)
+        r4 = models.IntegerField(min=0, max=100)
 
 
 def creating_session(subsession):
@@ -46,7 +57,7 @@ class Instructions(Consent):
 
 class Rate(Page):
     form_model = "player"
-    form_fields = ["r1", "r2", "r3", "r4"]
+    form_fields = ["r1", "r2", "r3"] if HAS_SCALES else ["r1", "r2", "r3", "r4"]
 
     @staticmethod
     def vars_for_template(player):

@@ -1,6 +1,5 @@
 import os
 from contextlib import chdir
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,10 @@ from django.core.management.base import CommandParser
 
 from survey.models import Study
 from tropelab import home
+from tropelab.examples import EXAMPLES
 from tropelab.site.management import base
 
-EXAMPLE = Path(str(files("tropelab") / "examples" / "metaphors" / "study.toml"))
+EXAMPLE = EXAMPLES / "metaphors" / "study.toml"
 SLUG = "tropelab-demo"
 PLANTED_EFFECT = 15
 

@@ -1,5 +1,5 @@
-// The pages work without scripts. This one copies text, and hides the fields of recruiters that
-// are not chosen.
+// The pages work without scripts. This one copies text, and hides the fields of recruiters and
+// kinds of answer that are not chosen.
 "use strict";
 
 for (const button of document.querySelectorAll("[data-copy]")) {
@@ -17,12 +17,12 @@ document.querySelector("#new-study [name=candidate_file]")?.addEventListener("ch
   if (!pasted.value && !item_file.value) models.forEach((box) => (box.checked = false));
 });
 
-function showRecruiterFields() {
-  const chosen = document.querySelector("[name=recruiter__name]:checked")?.value;
-  for (const field of document.querySelectorAll("[data-recruiters]")) {
-    const isUsed = field.dataset.recruiters.split(" ").includes(chosen);
+// Such a field is for some values (`data-is`) of another (`data-when`).
+function showChosenFields() {
+  for (const field of document.querySelectorAll("[data-when]")) {
+    const isUsed = field.dataset.is.split(" ").includes(field.form.elements[field.dataset.when].value);
     field.closest(".field").hidden = !(isUsed || field.hasAttribute("aria-invalid"));
   }
 }
-addEventListener("change", showRecruiterFields);
-showRecruiterFields();
+addEventListener("change", showChosenFields);
+showChosenFields();

@@ -20,7 +20,7 @@ class Command(base.Command):
 
         ensure_database()
         study = load_study(file, encoding=options["encoding"])
-        systems = ", ".join(system.name for system in study.systems.all())
+        systems = ", ".join(system.name for system in study.systems.all()) or "none"
         self.say(
             f"Saved the draft {study}: {study.items.count():,} items; systems: {systems}.",
             f"Next: tropelab {'generate' if needs_generating(study) else 'launch'} {study}",

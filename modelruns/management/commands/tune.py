@@ -8,7 +8,6 @@ from survey.models import Item
 from tropelab import api
 from tropelab.errors import UserError
 from tropelab.site.management import base
-from tropelab.tables.items import ItemRow
 
 
 class Command(base.Command):
@@ -30,7 +29,7 @@ class Command(base.Command):
         data, rows = ratings.dataset(options).single(), modelling.items(options)
         if data.study:
             stored = Item.objects.filter(study__slug=data.study.slug)
-            rows = [ItemRow(item.text, item.target, item.source) for item in stored] + rows
+            rows = [item.row for item in stored] + rows
         (chosen,) = modelling.chosen(options, options["model"])
         tuned = api.tune(chosen.load(), data, items=rows, **modelling.fitting(options))
         if options["json"]:

@@ -17,7 +17,7 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.studies import redraft
+        from survey.design.drafts import redraft
 
         copy = redraft(study, options["slug"], options["bar"])
         self.say(f"Saved the draft {copy}. Next: tropelab launch {copy}")

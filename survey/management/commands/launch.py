@@ -23,10 +23,10 @@ class Command(StudyCommand):
         self.remark(*(f"Warning: {warning}" for warning in review.warnings))
         if review.obstacles:
             raise UserError("; ".join(review.obstacles))
-        raters = study.participants * study.design.items_per_participant / len(review.shown)
+        cell = study.design.cell
         self.say(
             f"{study} is {'ready' if check else 'open'}: {len(review.shown):,} items, "
-            f"{study.participants:,} participants, {raters:.1f} raters an item."
+            f"{study.participants:,} participants, {review.raters:.1f} raters an {cell}."
         )
         if not check:
             self.say(f"While `tropelab serve` runs, its link is {study_link(study)}")

@@ -20,7 +20,7 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.exports import flags_text
+        from survey.exports.participants import flags_text
         from survey.recruiting.payments import payees, payment_rows
 
         if options["out"]:

@@ -24,6 +24,8 @@ class Command(StudyCommand):
             **{f"Flagged: {flag}": count for flag, count in now.flags.items()},
             "Raters an item": f"{now.raters[0][0]} to {now.raters[-1][0]}" if now.raters else "-",
         }
+        if cells := now.cell_raters:
+            rows[f"Raters an {study.design.cell}"] = f"{cells[0]} to {cells[1]}"
         self.say_table([[name, str(value)] for name, value in rows.items()])
         self.say("", completions(study, now), *advice(study))
         if study.status == Study.Status.OPEN and not study.is_simulated:

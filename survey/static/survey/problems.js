@@ -14,11 +14,18 @@ export function watchProblems(form) {
       answer.scrollIntoView();
     });
     answer.addEventListener("input", () => {
-      if (link.isConnected && !answer.querySelector("[name]:invalid")) {
+      if (link.isConnected && isAnswered(answer)) {
         withoutMoving(control, () => drop(link, answer));
       }
     });
   }
+}
+
+// A practice item's expected answer is known to the server alone, so its problem stays.
+function isAnswered(answer) {
+  const chosen = [...answer.querySelectorAll(":checked")].map((control) => control.value);
+  const hasRepeats = "distinct" in answer.dataset && new Set(chosen).size < chosen.length;
+  return !("judged" in answer.dataset || hasRepeats || answer.querySelector("[name]:invalid"));
 }
 
 function drop(link, answer) {

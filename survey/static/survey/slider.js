@@ -6,7 +6,18 @@ const THUMB_PX = 28;
 const SLOP_PX = 8; // A finger may stray this far and still be tapping.
 const SCROLL_PX = 48; // One that goes this far up or down, and less far across, meant to scroll.
 
-export function makeSlider(field) {
+addEventListener("survey:page", (event) => {
+  event.target.querySelectorAll(".slider input").forEach(makeSlider);
+});
+
+// A value that no slider shows was put into its field by something other than a person.
+addEventListener("survey:sending", (event) => {
+  event.detail.scripted ||= [...event.target.querySelectorAll(".slider")].some(
+    (row) => row.querySelector("[name]").value !== row.querySelector(".value").textContent,
+  );
+});
+
+function makeSlider(field) {
   const range = Object.assign(document.createElement("input"), { type: "range", id: field.id });
   const shown = Object.assign(document.createElement("span"), { className: "value" });
   const line = Object.assign(document.createElement("div"), { className: "line", tabIndex: -1 });

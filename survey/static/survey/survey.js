@@ -1,8 +1,8 @@
 // The pages work without this script. It submits in place, so that a dropped connection leaves
-// the answers on the screen, and improves each page that comes.
+// the answers on the screen, and improves each page that comes. A response kind's own script
+// listens for "survey:page" and "survey:sending".
 
 import { watchProblems } from "./problems.js";
-import { makeSlider } from "./slider.js";
 import { followVisit, keepDraft, restoreDraft } from "./tab.js";
 
 const TIMEOUT_MS = 30000;
@@ -18,12 +18,9 @@ async function submit(event) {
   if (form.getAttribute("aria-busy") === "true") return;
   const warning = form.querySelector("[data-not-saved]");
   const body = new URLSearchParams(new FormData(form));
-  // A value that no slider shows was put into its field by something other than a person.
-  const planted = [...form.querySelectorAll(".slider")].some(
-    (row) => row.querySelector("[name]").value !== row.querySelector(".value").textContent,
-  );
+  form.dispatchEvent(new CustomEvent("survey:sending", { bubbles: true, detail: seen }));
   body.set("away", seen.away);
-  body.set("scripted", seen.scripted || planted || navigator.webdriver ? 1 : 0);
+  body.set("scripted", seen.scripted || navigator.webdriver ? 1 : 0);
   warning.hidden = true;
   setBusy(form, true);
   try {
@@ -70,12 +67,18 @@ function enhance(main) {
   const isKept = main.dataset.tab === "working"; // A preview is not.
   if (isKept) seen = restoreDraft(form) ?? seen;
   form.classList.add("sliding");
-  form.querySelectorAll(".slider input").forEach(makeSlider);
+  form.dispatchEvent(new CustomEvent("survey:page", { bubbles: true }));
   form.querySelectorAll(".word").forEach(hyphenate);
   watchProblems(form);
   form.addEventListener("input", (event) => {
     seen.scripted ||= event.target.type === "range" && !event.isTrusted;
     if (isKept) keepDraft(form, seen);
+  });
+  form.addEventListener("click", (event) => {
+    seen.scripted ||= event.target.type === "radio" && !event.isTrusted;
+    // After a press, the keys for scrolling must scroll, and not move on to the next button.
+    const options = event.detail && event.target.closest(".options");
+    if (options) setTimeout(() => options.focus({ preventScroll: true }));
   });
   form.addEventListener("submit", submit);
 }

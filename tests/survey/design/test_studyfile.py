@@ -1,12 +1,12 @@
 import pytest
 
 from modelruns.studyfiles import load_study
+from survey.design.drafts import save_draft
 from survey.design.launch import launch, review_study
 from survey.design.packing import draft_of
 from survey.design.spec import Check
 from survey.models import Study
 from survey.presets import metaphor
-from survey.studies import save_draft
 from tests.support.helpers import command, exported
 from tropelab.errors import UserError
 
@@ -56,13 +56,13 @@ def test_the_best_ranks_are_kept_whatever_the_order_of_the_rows(study_file, tmp_
     ]
 
 
-def test_tables_may_have_other_headings_and_another_encoding(study_file, tmp_path, caplog):
+def test_tables_may_have_other_headings_and_another_encoding(study_file, tmp_path):
     columns = 'columns = { item = "mr", system = "team", candidate = "ref" }'
     path = study_file(columns, items=["a b"], encoding="windows-1251")
     (tmp_path / "words.csv").write_text("mr,team,ref,bleu\na b,x,злой,1\n", "cp1251")
     load_study(path)
     assert [row["candidate"] for row in exported("trial", "--candidates")] == ["злой"]
-    assert 'words.csv: Columns not used: "bleu".' in caplog.messages
+    assert exported("trial", "--candidates")[0]["bleu"] == "1"
     with pytest.raises(UserError, match=r"words\.csv, row 2: this is not utf-8 text"):
         command("load_study", path, "--encoding", "utf-8")
 

@@ -11,34 +11,24 @@ from hypothesis import strategies as st
 
 from survey.models import Study
 from survey.taking.assignment import TurnedAway
-from survey.taking.pages import planned_items
-from tests.support.helpers import answer, command, consent, hidden_fields, join, ratings_stored
-from tests.support.studies import PROLIFIC, expire
+from tests.support.helpers import (
+    answer,
+    command,
+    consent,
+    hidden_fields,
+    join,
+    planned_items,
+    ratings_stored,
+)
+from tests.support.studies import PROLIFIC, expire, run_crowd
 
 
 def spread(study):
     """How many more usable raters one item has than another."""
     used = study.visits.filter(exclusion="", surplus=False).exclude(finished_at=None)
-    raters = Counter(item for visit in used for item in planned_items(visit.plan))
+    raters = Counter(item for visit in used for item in planned_items(visit))
     counts = [raters[item.id] for item in study.items.all()]
     return max(counts) - min(counts)
-
-
-def run_crowd(study, random, dropping, failing):
-    """People arrive, finish and leave, all in random order."""
-    working, number = [], 0
-    while True:
-        try:
-            while random.random() < 0.7 or not working:
-                working.append(join(study, number := number + 1))
-        except TurnedAway:
-            if not working:
-                return
-        visit = working.pop(random.randrange(len(working)))
-        if random.random() < dropping:
-            expire(answer(visit, pages=random.randrange(2)))
-        else:
-            answer(visit, passing=random.random() >= failing)
 
 
 def test_raters_per_item_differ_by_at_most_one_despite_dropouts_and_failed_checks(open_study):
@@ -47,7 +37,7 @@ def test_raters_per_item_differ_by_at_most_one_despite_dropouts_and_failed_check
     study.refresh_from_db()
     assert (study.usable, study.held, spread(study)) == (60, 0, 1)
     assert study.arrivals > 120
-    sets = {frozenset(planned_items(visit.plan)) for visit in study.visits.all()}
+    sets = {frozenset(planned_items(visit)) for visit in study.visits.all()}
     assert len(sets) > 0.75 * study.arrivals
 
 
@@ -76,14 +66,14 @@ def test_full_is_said_only_while_every_place_is_finished_or_held(client, open_st
     assert "All places" in client.get("/s/trial/").text
     expire(holder)
     assert "I agree" in client.get("/s/trial/").text
-    assert set(planned_items(join(study, "next").plan)) == set(planned_items(holder.plan))
+    assert set(planned_items(join(study, "next"))) == set(planned_items(holder))
 
 
 def test_an_excluded_participants_items_are_offered_again(open_study):
     study = open_study(participants=2)
     answer(join(study, "good"))
     failed = answer(join(study, "bad"), passing=False)
-    assert set(planned_items(join(study, "next").plan)) == set(planned_items(failed.plan))
+    assert set(planned_items(join(study, "next"))) == set(planned_items(failed))
 
 
 def test_the_cap_on_completions_ends_recruitment(open_study):
@@ -104,7 +94,7 @@ def test_a_recruiters_arrivals_are_never_turned_away_and_places_to_add_are_told(
         answer(visit, pages=1)
     # Prolific has seen the first return their place, and sends another while our hold stands.
     others.append(join(study, "replacement"))
-    assert set(planned_items(others[-1].plan)) == set(planned_items(returned.plan))
+    assert set(planned_items(others[-1])) == set(planned_items(returned))
     for visit, passing in zip(others, (True, False, False, True), strict=True):
         answer(visit, passing=passing)
     assert "needs 6 places in all: add 2" in command("status", "trial")

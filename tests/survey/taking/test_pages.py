@@ -2,8 +2,8 @@ import pytest
 
 from modelruns.studyfiles import load_study
 from survey.models import Candidate, Visit
+from survey.pages.texts import breakable
 from survey.taking.preview import preview_path
-from survey.taking.texts import breakable
 from tests.support.helpers import answer, consent, exported, hidden_fields, join, ratings_stored
 
 LINK = "/s/trial/"

@@ -19,8 +19,7 @@ from survey.models import Study
 from survey.monitoring import control
 from survey.monitoring.standing import advice, standing
 from survey.taking.assignment import TurnedAway, keep_place
-from survey.taking.pages import planned_items
-from tests.support.helpers import answer, command, exported, hidden_fields, join
+from tests.support.helpers import answer, command, exported, hidden_fields, join, planned_items
 from tests.support.studies import PROLIFIC, expire, link, wait
 from tropelab.errors import UserError
 
@@ -323,5 +322,5 @@ def test_the_books_are_right_after_every_event(open_study, recruiter, wanted, sp
             assert study.held + study.usable == len(placed)
             assert now.arrivals == now.working + now.left + now.finished + now.erased
             assert Counter({item.id: item.coverage for item in study.items.all()}) == Counter(
-                item for visit in placed for item in planned_items(visit.plan)
+                item for visit in placed for item in planned_items(visit)
             )

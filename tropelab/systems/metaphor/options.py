@@ -30,6 +30,8 @@ def template(*placeholders: str) -> AfterValidator:
 
 
 class TableOptions(Options):
+    preset = "metaphor"
+
     encoding: Name | None = Field(
         None, description="of tables; by default UTF-8", exclude_if=lambda name: name is None
     )

@@ -34,10 +34,10 @@ def read_states(
     """The features, and each target's states."""
     wanted = Wanted(NOT_FEATURES[:1], NOT_FEATURES[1:])
     table = read_table(Source.open(path, encoding), wanted, others=True)
-    features = tuple(name for name in table.columns if name not in NOT_FEATURES)
+    features = tuple(table.others())
     if not features:
         raise UserError(f"{table.name} needs a column of yes and no for each feature")
-    has = list(zip(*map(table.truths, features), strict=True))
+    has = list(zip(*map(table.truths, table.others().values()), strict=True))
     priors = table.amounts("prior") if "prior" in table else [1.0] * len(has)
     true_of = [
         [word.strip() for word in re.split(r"[,;/]", cell.lower()) if word.strip()]

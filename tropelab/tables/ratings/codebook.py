@@ -1,7 +1,7 @@
 """What each column of exported ratings means."""
 
 RATING_COLUMNS = {
-    "rating_id": "One slider's answer. A shared candidate's rows have the same ID.",
+    "rating_id": "One answer. A shared candidate's rows have the same ID.",
     "participant": "A pseudonym, numbered in order of consent.",
     "trial": "The item's place among this participant's items, from 1.",
     "item": "The text shown.",
@@ -9,11 +9,12 @@ RATING_COLUMNS = {
     "rank": "The candidate's rank among that system's proposals, from 1.",
     "candidate": "The text rated.",
     "rating": "From 0 to 100.",
-    "position": "The slider's place on the screen, from 1 at the top.",
+    "position": "The candidate's place on the screen, from 1.",
     "shared": "True if several systems proposed this text: one rating, with a row for each.",
     "seconds": "Time on the page.",
     "passed_check": "True if the participant finished and passed every check.",
     "exclusion_reason": "Why the main analysis leaves the participant out; empty if it does not.",
     "surplus": "True if the participant finished when their place was gone. They are analysed.",
     "simulated": "True if no person gave this rating.",
+    "criterion": "What was asked.",
 }

@@ -8,12 +8,12 @@ from django.http import HttpResponse
 from django.urls import reverse
 
 from survey.design.wording import filled
+from survey.pages.plans import page_of
+from survey.pages.script import Script
+from survey.pages.texts import excerpt
 from survey.recruiting.platforms import Handoff
 from survey.responses.base import Field
-from survey.taking.pages import page_of
-from survey.taking.script import Script
 from survey.taking.shortcuts import render
-from survey.taking.texts import excerpt
 
 # Reasons for being turned away that may pass.
 PASSING = ("paused", "full", "place_gone")
@@ -80,13 +80,13 @@ class Screens:
         """Page `number` of a plan. `rejected` fields are shown again, with their problems."""
         page, words = page_of(self.script, plan[number]), self.script.design.wording
         fields = rejected or page.fields()
-        texts = [field.text for field in fields]
+        texts = [page.summary(field) for field in rejected or []]
         context |= {
             "step": number,
             "steps": len(plan),
             "fields": fields,
             "problems": [
-                (place, field.name, excerpt(field.text, texts))
+                (place, field.name, excerpt(page.summary(field), texts))
                 for place, field in enumerate(fields, 1)
                 if field.problem
             ],
@@ -130,6 +130,7 @@ class Screens:
             is_rtl=design.language.lower().partition("-")[0] in settings.LANGUAGES_BIDI,
             words=design.wording,
             html=self.script.html,
+            scripts=dict.fromkeys(each.script for each in design.asked if each.script),
             is_preview=self.is_preview,
             remark=self.remark,
             is_anonymous=self._is_anonymous,

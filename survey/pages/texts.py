@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from string import ascii_uppercase
 
 from django.utils.safestring import SafeString
 
@@ -22,6 +23,30 @@ def breakable(text: str) -> SafeString:
     parts = [escape(part) for part in LONG_WORD.split(text)]
     parts[1::2] = [f'<span class="word">{word}</span>' for word in parts[1::2]]
     return SafeString("".join(parts))
+
+
+def occurrences(phrase: str, text: str) -> list[tuple[int, int]]:
+    """Where the phrase stands as whole words, whatever its letter case, spacing and apostrophes."""
+    words = (re.sub("['’]", "['’]", re.escape(word)) for word in phrase.split())
+    pattern = r"\s+".join(words)
+    # Only scripts that put spaces between words have edges to look for.
+    edge = r"[0-9A-Za-z\u00c0-\u024f\u0370-\u06ff]"
+    return [m.span() for m in re.finditer(rf"(?<!{edge}){pattern}(?!{edge})", text, re.IGNORECASE)]
+
+
+def marked(item: str, context: str) -> SafeString:
+    """The context as HTML with the item marked in it, or nothing if the item is not in it."""
+    parts, last = [], 0
+    for start, end in occurrences(item, context):
+        parts += [breakable(context[last:start]), "<mark>", escape(context[start:end]), "</mark>"]
+        last = end
+    return SafeString("".join([*parts, breakable(context[last:])]) if parts else "")
+
+
+def letter(position: int) -> str:
+    """A, B and so on from 1, and after Z as a spreadsheet names its columns."""
+    before, last = divmod(position - 1, len(ascii_uppercase))
+    return (letter(before) if before else "") + ascii_uppercase[last]
 
 
 def excerpt(text: str, among: list[str]) -> str:

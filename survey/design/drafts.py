@@ -1,0 +1,193 @@
+"""Saving and copying drafts."""
+
+import hashlib
+from collections import defaultdict
+
+from django.db import transaction
+from pydantic import ValidationError
+
+from survey.design.spec import Design
+from survey.design.studyfile import Draft, check_slug
+from survey.models import Candidate, Failure, Item, Study, System
+from survey.studies import BATCH, default_cap, editing, locked, refuse_retired
+from survey.taking.coverage import LOTS
+from tropelab.errors import UserError, explain, quote
+from tropelab.systems.options import system_named
+from tropelab.tables.items import ItemRow
+
+BY_HAND = "dropped by the researcher"
+# In a system's provenance: its earlier options and candidates_per_system, while it is outdated.
+MADE_WITH = "made_with"
+
+
+@transaction.atomic
+def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
+    """Creates or updates a draft. Generated candidates stay until others replace them."""
+    file = draft.file
+    fields = {
+        "design_data": file.model_dump(mode="json", include=set(Design.model_fields)),
+        "participants": file.participants,
+        "max_completions": file.max_completions or default_cap(file.participants),
+        "has_own_cap": file.max_completions is not None,
+    }
+    refuse_retired(file.slug)
+    found, is_new = Study.objects.get_or_create(slug=file.slug, defaults=fields)
+    if must_be_new and not is_new:
+        raise UserError(f"there is already a study {quote(file.slug)}; try again")
+    with editing(found.id) as study:
+        earlier_count = study.design.candidates_per_system
+        Study.objects.filter(id=study.id).update(**fields)
+        study.refresh_from_db()
+        items = _save_items(study, draft.items, draft.respelled)
+        _save_systems(study, draft, items, earlier_count)
+    return study
+
+
+def _save_items(
+    study: Study, rows: list[ItemRow], respelled: dict[str, str]
+) -> dict[str, list[Item]]:
+    """Gives the items by their text, which candidates are for. An item that stays keeps its own."""
+    old = {(item.text, item.target, item.source, item.context): item for item in study.items.all()}
+    dropped = {(respelled.get(i.text, i.text), i.context): i.dropped for i in old.values()}
+    items, new, changed = defaultdict(list), [], []
+    for position, row in enumerate(rows):
+        fields = vars(row) | {"carried": dict(row.carried), "position": position}
+        if item := old.pop((row.text, row.target, row.source, row.context), None):
+            if (item.row, item.position) != (row, position):
+                vars(item).update(fields)
+                changed.append(item)
+        else:
+            why = dropped.get((row.text, row.context), "")
+            new.append(item := Item(study=study, dropped=why, lottery=_lot(row), **fields))
+        items[row.text].append(item)
+    gone = [item.id for item in old.values()]
+    for start in range(0, len(gone), BATCH):
+        Item.objects.filter(id__in=gone[start : start + BATCH]).delete()
+    Item.objects.bulk_update(changed, ["position", "group", "condition", "carried"], BATCH)
+    Item.objects.bulk_create(new, BATCH)
+    return items
+
+
+def _lot(row: ItemRow) -> int:
+    """A first lottery number that does not depend on the item's place in its table."""
+    digest = hashlib.sha256(repr((row.text, row.context)).encode()).digest()
+    return int.from_bytes(digest) % (LOTS - 1) + 1
+
+
+def _save_systems(
+    study: Study, draft: Draft, items: dict[str, list[Item]], earlier_count: int
+) -> None:
+    for system in study.systems.all():
+        if system.options is None or system.name not in draft.file.systems:
+            system.delete()
+    names = dict.fromkeys(row.system for row in draft.candidates)
+    supplied = {name: study.systems.create(name=name) for name in names}
+    Candidate.objects.bulk_create(
+        (
+            Candidate(
+                item=item,
+                system=supplied[row.system],
+                rank=row.rank,
+                text=row.text,
+                carried=dict(row.carried) or None,
+            )
+            for row in draft.candidates
+            if row.text
+            for item in items[row.item]
+        ),
+        BATCH,
+    )
+    Failure.objects.bulk_create(
+        (
+            Failure(item=item, system=supplied[row.system], reason="its output is empty")
+            for row in draft.candidates
+            if not row.text
+            for item in items[row.item]
+        ),
+        BATCH,
+    )
+    for name, options in draft.file.systems.items():
+        system, is_new = study.systems.get_or_create(name=name, defaults={"options": options})
+        before, now = [system.options, earlier_count], [options, draft.file.candidates_per_system]
+        if not is_new and before != now:
+            provenance = dict(system.provenance)
+            made_with = provenance.pop(MADE_WITH, before)
+            if provenance and made_with != now:
+                provenance[MADE_WITH] = made_with
+            _succeed(system, options=options, provenance=provenance)
+
+
+def _succeed(old: System, **fields: object) -> None:
+    """A new row takes over the candidates, and any run under way is deleted with the old one."""
+    System.objects.filter(id=old.id).update(name="")
+    new = System.objects.create(study_id=old.study_id, name=old.name, **fields)
+    old.candidates.update(system=new)
+    old.failures.update(system=new)
+    old.delete()
+
+
+def is_outdated(system: System) -> bool:
+    """Whether its candidates were made with other settings than the study now states."""
+    return MADE_WITH in system.provenance
+
+
+def is_superseded(system: System) -> bool:
+    """Whether its model has since been changed to give other answers."""
+    if not (system.options and system.provenance):
+        return False
+    return system.provenance["version"] != system_named(system.options["model"]).version
+
+
+def drop_items(study: Study, dropped: set[int], restored: set[int]) -> int:
+    """Gives how many of those items the study still has."""
+    with editing(study.id):
+        found = study.items.filter(id__in=dropped).update(dropped=BY_HAND)
+        return found + study.items.filter(id__in=restored).update(dropped="")
+
+
+def redraft(original: Study, slug: str, bar: bool = False) -> Study:
+    """A copy for a researcher to use. With `bar`, it turns away the original's participants."""
+    data = original.design_data
+    barred = [*data["bar"], original.slug] if bar else data["bar"]
+    try:
+        check_slug(slug)
+        design = Design.model_validate(data | {"bar": barred})
+    except ValidationError as error:
+        raise UserError(explain(error)) from None
+    except ValueError as error:
+        raise UserError(f"{quote(slug)} cannot be a slug: {error}") from None
+    return copy_study(original, slug, design_data=design.model_dump(mode="json"))
+
+
+def copy_study(original: Study, slug: str, **changes: object) -> Study:
+    """A new draft with the same design, items and candidates, and no participants."""
+    with locked(original.id) as original:
+        if Study.objects.filter(slug=slug).exists():
+            raise UserError(f"there is already a study {quote(slug)}")
+        refuse_retired(slug)
+        kept = ("design_data", "participants", "max_completions", "has_own_cap")
+        fields = {name: getattr(original, name) for name in kept} | changes
+        study = Study.objects.create(slug=slug, **fields)
+        items = list(original.items.all())
+        for item in items:
+            item.lottery = _lot(item.row)
+        item_ids = _duplicate(items, study_id=study.id, coverage=0, turn=0, tally={})
+        # What launch left out is decided again at the next one.
+        study.items.exclude(dropped=BY_HAND).update(dropped="")
+        systems = _duplicate(list(original.systems.all()), study_id=study.id)
+        for model in (Candidate, Failure):
+            rows: list = list(model.objects.filter(item__study=original).order_by("id"))
+            for row in rows:
+                row.item_id, row.system_id = item_ids[row.item_id], systems[row.system_id]
+            _duplicate(rows)
+    return study
+
+
+def _duplicate(rows: list, **changes: object) -> dict[int, int]:
+    """Stores copies of the rows, and gives each old ID's new one."""
+    old = [row.id for row in rows]
+    for row in rows:
+        vars(row).update(id=None, **changes)
+    if rows:
+        type(rows[0]).objects.bulk_create(rows, BATCH)
+    return dict(zip(old, (row.id for row in rows), strict=True))

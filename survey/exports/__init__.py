@@ -1,0 +1,1 @@
+"""A study's answers, candidates and participants as long tables. Each gives its header first."""

@@ -1,0 +1,127 @@
+"""People's most frequent typed answers, as a system of candidates for another study."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+
+from django.db import transaction
+
+from survey.design.drafts import save_draft
+from survey.design.packing import draft_of
+from survey.design.revising import carried_over
+from survey.design.studyfile import Draft, StudyFile, check_slug, inconsistency
+from survey.exports.answers import answered_pages
+from survey.models import Study
+from survey.responses.base import About
+from survey.studies import editing
+from tropelab.errors import UserError, counted, listing, quote
+from tropelab.tables.candidates import CandidateRow
+from tropelab.tables.text import fold
+
+SYSTEM = "people"
+PUNCTUATION = " .!,;:。\"'“”‘’"
+KEPT = ("title", "consent", "language", "participants", "items_per_participant")
+
+
+@dataclass(frozen=True)
+class Harvest:
+    candidates: list[CandidateRow]  # Each carries how many people gave it.
+    notes: list[str]
+
+
+def harvest(study: Study, criterion: str = "", top: int = 2, system: str = SYSTEM) -> Harvest:
+    """From those who finished and are not excluded. Of equally frequent answers, the first wins."""
+    if study.is_simulated:
+        raise UserError(f"{study} is simulated, so its answers are not people's")
+    if not system.strip():
+        raise UserError("the system needs a name")
+    name = _typed_criterion(study, criterion)
+    spellings: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for answered in answered_pages(study):
+        for given in answered.answers.values():
+            text = " ".join(given.text.split()).strip(PUNCTUATION)
+            if given.asked == name and text and not answered.exclusion:
+                spellings[answered.page.title][fold(text)][text] += 1
+    if not spellings:
+        raise UserError(f"{study} has no answers yet from people who finished and are not excluded")
+    texts = list(dict.fromkeys(study.items.filter(dropped="").values_list("text", flat=True)))
+    rows, close, lone = [], 0, 0
+    for item in texts:
+        ranked = sorted(spellings[item].values(), key=Counter.total, reverse=True)
+        for rank, same in enumerate(ranked[:top], 1):
+            carried = (("given_by", str(same.total())),)
+            rows.append(
+                CandidateRow(item, system.strip(), rank, same.most_common(1)[0][0], carried)
+            )
+            lone += same.total() == 1
+        close += len(ranked) > top and ranked[top].total() == ranked[top - 1].total()
+    notes = []
+    if lacking := [item for item in texts if not spellings[item]]:
+        notes.append(f"These items have no answer: {listing(lacking)}.")
+    if lone:
+        notes.append(f"Only one person gave {lone:,} of the {counted(len(rows), 'answer')} taken.")
+    if close:
+        notes.append(
+            f"For {counted(close, 'item')}, a later answer was as frequent, but not taken."
+        )
+    if len(texts) < study.items.filter(dropped="").count():
+        notes.append("The answers for one text in several contexts were counted together.")
+    return Harvest(rows, notes)
+
+
+def _typed_criterion(study: Study, wanted: str) -> str:
+    names = [criterion.name for criterion in study.design.asking(About.ITEM)]
+    found = [name for name in names if not wanted or fold(name) == fold(wanted)]
+    if not names:
+        raise UserError(f"{study} asks for no typed answers")
+    if len(found) != 1:
+        raise UserError(f"name one of the criteria with typed answers: {listing(names)}")
+    return found[0]
+
+
+@transaction.atomic
+def plant(
+    study: Study, slug: str, found: Harvest, must_be_new: bool = False
+) -> tuple[Study, list[str]]:
+    """Adds the system to the draft of that slug, or to a new one with the study's items."""
+    if must_be_new or not (other := Study.objects.filter(slug=slug).first()):
+        return _saved(_next_draft(study, slug, found), found, must_be_new=True)
+    with editing(other.id) as other:
+        return _saved(draft_of(other), found)
+
+
+def _next_draft(study: Study, slug: str, found: Harvest) -> Draft:
+    try:
+        check_slug(slug)
+    except ValueError as error:
+        raise UserError(f"{quote(slug)} cannot be a slug: {error}") from None
+    kept = draft_of(study).file.model_dump(mode="json", include=set(KEPT))
+    most = max(row.rank for row in found.candidates)
+    file = StudyFile.model_validate(
+        kept | {"slug": slug, "items": "-", "candidates_per_system": most}
+    )
+    return Draft(file, [item.row for item in study.items.filter(dropped="")], [])
+
+
+def _saved(draft: Draft, found: Harvest, must_be_new: bool = False) -> tuple[Study, list[str]]:
+    texts, most = (
+        {fold(item.text): item.text for item in draft.items},
+        draft.file.candidates_per_system,
+    )
+    rows = [
+        row._replace(item=texts[fold(row.item)])
+        for row in found.candidates
+        if fold(row.item) in texts
+    ]
+    if not rows:
+        raise UserError(f"{draft.file.slug} has none of these items")
+    added = [row for row in rows if row.rank <= most]
+    kept, notes = carried_over(draft.candidates, {}, draft.items, added, most)
+    if others := len(found.candidates) - len(added):
+        notes.append(
+            f"Left out {counted(others, 'answer')} for items that the draft lacks, "
+            f"or beyond its {most} for a system."
+        )
+    draft = replace(draft, candidates=kept + added)
+    if problem := inconsistency(draft):
+        raise UserError(problem)
+    return save_draft(draft, must_be_new), notes

@@ -1,0 +1,1 @@
+"""What participants see: the types of page, and the screens before and after them."""

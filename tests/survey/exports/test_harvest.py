@@ -1,0 +1,57 @@
+import csv
+import io
+
+import pytest
+
+from modelruns.studyfiles import load_study
+from survey.models import Study
+from survey.monitoring.control import decide
+from tests.support.helpers import answer, command, exported, join
+from tests.support.studies import criteria
+from tropelab.errors import UserError
+
+SAID = ["cold", "Hostile.", "hostile", " “hostile” ", "Cold!", "blue", "spam", "spam", "spam"]
+
+
+@pytest.fixture
+def study(client, open_study):
+    keys = {"items_per_participant": 1, "participants": 9, "preset": "none"}
+    study = open_study(criteria("text"), items=["icy stare"], systems=(), **keys)
+    for number, text in enumerate(SAID, 1):
+        visit = answer(join(study, number), pages=1)
+        client.post(f"/s/trial/v/{visit.token}/", {"step": 1, "r1": text})
+        if text == "spam":
+            decide(study, number, True, "Spam")
+    return study
+
+
+def test_the_most_frequent_answers_of_those_not_excluded_become_candidates(study):
+    rows = list(csv.reader(io.StringIO(command("harvest", "trial"))))
+    assert rows[1:] == [
+        ["icy stare", "people", "1", "hostile", "3"],
+        ["icy stare", "people", "2", "cold", "2"],
+    ]
+
+
+def test_they_join_a_drafts_other_systems_or_make_a_new_draft(study, study_file):
+    load_study(study_file(items=["Icy stare"], items_per_participant=1, slug="next"))
+    for slug, systems in (("next", {"alpha", "beta", "people"}), ("new", {"people"})):
+        command("harvest", "trial", "--into", slug)
+        assert {row["system"] for row in exported(slug, "--candidates")} == systems
+        assert "is ready" in command("launch", slug, "--check")
+    with pytest.raises(UserError, match="frozen"):
+        command("harvest", "trial", "--into", "trial")
+
+
+def test_simulated_answers_are_never_passed_off_as_peoples(study):
+    command("simulate", "trial")
+    with pytest.raises(UserError, match="is simulated"):
+        command("harvest", "trial-simulated")
+
+
+def test_the_dashboard_has_a_button_for_it(study, client, admin_user):
+    client.force_login(admin_user, "django.contrib.auth.backends.ModelBackend")
+    assert "Make the draft" in client.get("/studies/trial/results/").text
+    client.post("/studies/trial/results/harvest/", {"criterion": "text", "top": 1})
+    draft = Study.objects.get(status="draft")
+    assert [row["candidate"] for row in exported(draft.slug, "--candidates")] == ["hostile"]
