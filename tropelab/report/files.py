@@ -34,7 +34,7 @@ def report_files(results: Results) -> dict[str, bytes]:
         "table.csv": as_csv(supplement.contrast_rows(results)),
         "table.tex": supplement.latex(results).encode(),
         "methods.txt": f"{paragraph}\n".encode(),
-        "reproduce.R": _filled("reproduce.R", data=data, r_code=results.criteria[0].outcome.r_code),
+        "reproduce.R": _filled("reproduce.R", data=data, outcomes=_by_outcome(results)),
     }
     sections, by_item = [], []
     for number, criterion in enumerate(results.criteria, 1):
@@ -66,6 +66,14 @@ def report_files(results: Results) -> dict[str, bytes]:
     }
     # It comes first, since it marks a folder as a report's.
     return {"results.json": json.dumps(summary, indent=1, ensure_ascii=False).encode()} | files
+
+
+def _by_outcome(results: Results) -> list[tuple[str, list[int]]]:
+    """Each outcome's R code, with the numbers of its criteria, from 1."""
+    numbers = defaultdict(list)
+    for number, criterion in enumerate(results.criteria, 1):
+        numbers[criterion.outcome.r_code].append(number)
+    return list(numbers.items())
 
 
 def _filled(template: str, **context: object) -> bytes:

@@ -29,9 +29,14 @@ ratings_of <- function(pair) {
   data
 }
 
+refits <- list()  # For each criterion, in the table's order.
+{% for r_code, criteria in outcomes %}
 {{ r_code }}
+refits[c({{ criteria|join(", ") }})] <- list(refit)
+{% endfor %}
 test <- function(pair) {
   if (pair$formula == "") return(rep(NA, 3))  # The report gives the reason.
+  refit <- refits[[match(pair$criterion, unique(reported$criterion))]]
   refit(as.formula(pair$formula), ratings_of(pair))
 }
 
