@@ -139,7 +139,7 @@ def interpret(model: "Model | str", items: Items, top: int = 5) -> list["Reading
     from tqdm import tqdm
 
     if top < 1:
-        raise ValueError("top must be at least 1")
+        raise UserError("top must be at least 1")
     rows = _rows(items)
     readings = _loaded(model).propose(rows, top)
     return list(tqdm(readings, total=len(rows), disable=None, delay=2))
