@@ -8,8 +8,13 @@ install: .venv/.installed
 demo: install
 	$(BIN)/tropelab demo $(ARGS)
 
+# A process for each core, with one thread each. ARGS=-n0 runs the tests in one process.
+test: export OMP_NUM_THREADS = 1
+test: export OPENBLAS_NUM_THREADS = 1
+test: export MKL_NUM_THREADS = 1
+test: export RAYON_NUM_THREADS = 1
 test: .venv/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,10 +1,9 @@
+import gc
 import json
 import os
 import secrets
 import shutil
-import signal
-import subprocess
-from contextlib import suppress
+from contextlib import ExitStack
 from functools import cache
 from urllib.parse import urlsplit
 
@@ -19,6 +18,7 @@ from modelruns.studyfiles import load_study
 from survey.design.launch import launch
 from survey.pages.script import launched_script
 from tests.support import helpers
+from tests.support.installation import running
 from tests.support.network import free_port, listening, wait_until
 
 settings.register_profile(
@@ -36,6 +36,14 @@ OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)  # By default it searches torch's and pandas' objects over and over.
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -129,6 +137,8 @@ def tiny_model(small_model, tmp_path_factory):
     import torch
     import transformers
 
+    tokenizer = transformers.AutoTokenizer.from_pretrained(small_model)
+
     @cache
     def make(family="gpt2", **config):
         folder = tmp_path_factory.mktemp(family)
@@ -141,7 +151,7 @@ def tiny_model(small_model, tmp_path_factory):
         torch.manual_seed(0)
         settings = transformers.AutoConfig.for_model(family, **sizes, **config)
         transformers.AutoModelForCausalLM.from_config(settings).save_pretrained(folder)
-        transformers.AutoTokenizer.from_pretrained(small_model).save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
         return str(folder)
 
     return make
@@ -166,37 +176,42 @@ def new_database():
 @pytest.fixture
 def start(transactional_db, tmp_path):
     """Starts `tropelab` commands that run until the test ends. Each logs to `process.log`."""
-    started = []
+    logs = []
+    with ExitStack() as stack:
 
-    def start(*arguments, **env):
-        log = tmp_path / f"process-{len(started)}.log"
-        with log.open("wb") as file:
-            process = subprocess.Popen(
-                [*helpers.TROPELAB, *map(str, arguments)],
-                env=helpers.environment(**env),
-                stdout=file,
-                stderr=file,
-                start_new_session=True,
-            )
-        process.log = log
-        started.append(process)
-        return process
+        def start(*arguments, **env):
+            logs.append(tmp_path / f"process-{len(logs)}.log")
+            return stack.enter_context(running(logs[-1], *arguments, **env))
 
-    yield start
-    for process in started:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        print(process.log.read_text())
+        yield start
+    for log in logs:
+        print(log.read_text())
+
+
+@pytest.fixture(scope="session")
+def _serving(django_db_setup, tmp_path_factory):
+    port, log = free_port(), tmp_path_factory.mktemp("server") / "server.log"
+    with running(log, "serve", "--port", port, "--workers", 2, "--no-worker"), log.open() as lines:
+        wait_until(lambda: listening(port))
+        yield f"http://127.0.0.1:{port}", lines
 
 
 @pytest.fixture
-def server(start):
-    """The address of a real `tropelab serve`."""
-    port = free_port()
-    start("serve", "--port", port, "--workers", 2, "--no-worker")
-    wait_until(lambda: listening(port))
-    return f"http://127.0.0.1:{port}"
+def server(_serving, transactional_db):
+    """The address of a real `tropelab serve`, which tests share.
+
+    It remembers a launched study by its ID. Emptying the tables after a test frees no ID, but
+    `reset_sequences` would.
+    """
+    address, lines = _serving
+    yield address
+    print(lines.read())
+
+
+@pytest.fixture
+def blank_figures(monkeypatch):
+    """For a test that looks at no figure of its reports. Drawing them takes a second for each."""
+    monkeypatch.setattr("tropelab.report.files.render", lambda *_: b"")
 
 
 @pytest.fixture(scope="session")

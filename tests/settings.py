@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import secrets
 import shutil
 import tempfile
 
@@ -9,7 +10,9 @@ os.environ["TROPELAB_HOME"] = tempfile.mkdtemp(prefix="tropelab-test-")
 atexit.register(shutil.rmtree, os.environ["TROPELAB_HOME"], ignore_errors=True)
 for name in ("TROPELAB_URL", "TROPELAB_ASSETS", "TROPELAB_DEBUG", "PROLIFIC_TOKEN"):
     os.environ.pop(name, None)
-# Only the tests of workers use Redis, and they ask for it by this name.
+# Or each of the hundreds of commands that tests start would compile Tropelab anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# It switches on the tests of workers. Each starts a Redis of its own, so none shares a queue.
 TEST_REDIS_URL = os.environ.pop("REDIS_URL", None)
 # Playwright keeps an event loop running in the thread that also queries the database.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
@@ -20,3 +23,5 @@ from tropelab.site.settings import DATABASES  # noqa: E402
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, where the servers and workers that tests start will look for it.
     DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}
+else:
+    DATABASES["default"]["TEST"] = {"NAME": f"test_tropelab_{secrets.token_hex(4)}"}

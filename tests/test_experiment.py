@@ -4,27 +4,24 @@ import random
 from statistics import mean
 
 import pytest
-from playwright.sync_api import expect
 
 from survey.models import Visit
+from tests.support.browsing import begin, sliders_of
 from tests.support.helpers import command, command_json, exported, run
 
 
 def take_survey(page, link, choose):
     """Clicks through the study, and gives what the screen showed as chosen, and the code."""
-    page.goto(link)
-    page.get_by_role("button", name="I agree").click()
-    page.get_by_role("button", name="Start").click()
-    given = {}
+    width, given = begin(page, link)[0].bounding_box()["width"], {}
     for number in range(1, 14):
-        expect(page.get_by_text(f"Page {number} of 13")).to_be_visible()
-        item = page.locator("h1").inner_text()
-        for row in page.locator(".slider").all():
-            word, slider = row.locator("label").inner_text(), row.get_by_role("slider")
+        sliders, item = sliders_of(page, number), page.locator("h1").inner_text()
+        words = page.locator(".slider label").all_inner_texts()
+        for word, slider in zip(words, sliders, strict=True):
             share = {"intense": 0.9, "warm": 0.1}[word] if number == 1 else choose()
-            slider.click(position={"x": share * slider.bounding_box()["width"], "y": 20})
-            if number > 1:
-                given[item, word] = int(row.locator(".value").inner_text())
+            slider.click(position={"x": share * width, "y": 20})
+        if number > 1:
+            values = page.locator(".slider .value").all_inner_texts()
+            given |= {(item, word): int(v) for word, v in zip(words, values, strict=True)}
         page.get_by_role("button", name="Finish" if number == 13 else "Next").click()
     return given, page.locator("#code").inner_text()
 

@@ -58,7 +58,7 @@ def test_the_report_is_one_file_in_which_users_text_stays_text(tmp_path):
     assert "&lt;script&gt;$\\bad{$" in svgs
 
 
-def test_a_report_replaces_neither_its_input_nor_a_users_file(tmp_path):
+def test_a_report_replaces_neither_its_input_nor_a_users_file(tmp_path, blank_figures):
     before = save(simulated(), tmp_path).read_bytes()
     (tmp_path / "own").mkdir()
     (tmp_path / "own" / "items.csv").write_text("mine")
@@ -69,7 +69,9 @@ def test_a_report_replaces_neither_its_input_nor_a_users_file(tmp_path):
     assert [path.read_text() for path in (tmp_path / "own").iterdir()] == ["mine"]
 
 
-def test_a_system_without_ratings_is_named_and_a_small_scale_keeps_its_digits(tmp_path):
+def test_a_system_without_ratings_is_named_and_a_small_scale_keeps_its_digits(
+    tmp_path, blank_figures
+):
     table = simulated(systems=3, ranks=1)
     table["rating"] = table["rating"].mask(table["system"] == "sys2") / 100
     out = command("analyze", "--ratings", save(table, tmp_path), "--out", tmp_path / "out")
@@ -78,7 +80,7 @@ def test_a_system_without_ratings_is_named_and_a_small_scale_keeps_its_digits(tm
     assert "From 0 to 1." in (tmp_path / "out" / "codebook.csv").read_text()
 
 
-def test_a_scale_that_is_given_is_not_overridden(tmp_path):
+def test_a_scale_that_is_given_is_not_overridden(tmp_path, blank_figures):
     table = simulated(ranks=1)
     path = save(table.assign(rating=table["rating"] // 15), tmp_path)
     command("analyze", "--ratings", path, "--scale", 0, 100, "--out", tmp_path / "out")
@@ -90,7 +92,7 @@ def opposed():
     return wide.assign(adequacy=100 - wide["fluency"])
 
 
-def test_criteria_are_never_pooled(tmp_path):
+def test_criteria_are_never_pooled(tmp_path, blank_figures):
     def results(table, *options):
         out = command_json("analyze", "--ratings", save(table, tmp_path), *options)
         return {each["criterion"]: each["contrasts"][0]["estimate"] for each in out["analyses"]}
@@ -109,7 +111,7 @@ def test_criteria_are_never_pooled(tmp_path):
         command("power", "--ratings", "ratings.csv")
 
 
-def test_a_criterion_without_ratings_is_named_and_the_others_go_on(tmp_path):
+def test_a_criterion_without_ratings_is_named_and_the_others_go_on(tmp_path, blank_figures):
     path = save(opposed().assign(adequacy=None), tmp_path)
     said = command(
         "analyze", "--ratings", path, "--column=rating=fluency", "--column=rating=adequacy"
@@ -118,7 +120,7 @@ def test_a_criterion_without_ratings_is_named_and_the_others_go_on(tmp_path):
     assert "fluency: sys1 was rated" in said
 
 
-def test_one_report_never_overwrites_a_different_one(tmp_path):
+def test_one_report_never_overwrites_a_different_one(tmp_path, blank_figures):
     path = save(opposed(), tmp_path)
     for criterion in ("fluency", "adequacy", "fluency"):
         command("analyze", "--ratings", path, "--column", f"rating={criterion}")

@@ -11,6 +11,8 @@ from tests.support.helpers import command, command_json
 from tests.support.ratings import harsh_and_kind_raters, save, simulated, unequal_groups
 from tropelab.statistics.linear import search as fit
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def contrasts(table, folder):
     return command_json("analyze", "--ratings", save(table, folder))["analyses"][0]["contrasts"]

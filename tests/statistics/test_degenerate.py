@@ -15,6 +15,8 @@ from tropelab.errors import UserError
 from tropelab.statistics.linear import ladder
 from tropelab.statistics.linear.search import NotConverged
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def main(table, folder):
     return command_json("analyze", "--ratings", save(table, folder))["analyses"][0]

@@ -2,12 +2,15 @@
 
 import os
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, contextmanager, suppress
 
+import psycopg
 import pytest
 
-from tests.support.helpers import ROOT, environment, run, succeed
+from tests.support.helpers import ROOT, TROPELAB, environment, run, succeed
 
 needs_postgres = pytest.mark.skipif(
     "DATABASE_URL" not in os.environ, reason="DATABASE_URL is not set"
@@ -22,6 +25,33 @@ owner, _, name = sys.argv.pop(1).rpartition(".")
 setattr(pkgutil.resolve_name(owner), name, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 main()
 """
+
+
+@contextmanager
+def running(log, *arguments, **env):
+    """A command that runs in the log's folder until it is killed, with all that it started."""
+    with log.open("wb") as file:
+        process = subprocess.Popen(
+            [*TROPELAB, *map(str, arguments)],
+            env=environment(**env),
+            cwd=log.parent,
+            stdout=file,
+            stderr=file,
+            start_new_session=True,
+        )
+    process.log = log
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def connect(env):
+    if "DATABASE_URL" in env:
+        return closing(psycopg.connect(env["DATABASE_URL"], autocommit=True))
+    return closing(sqlite3.connect(env["TROPELAB_HOME"] / "tropelab.sqlite3", isolation_level=None))
 
 
 def refused(*arguments, **env):

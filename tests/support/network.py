@@ -1,10 +1,17 @@
+import os
 import socket
 import time
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Test processes share out the ports, since one stays free until its server has started."""
+    count = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1))
+    own = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        if port // 2 % count == own:  # Linux gives out odd ones.
+            return port
 
 
 def wait_until(condition, seconds=30):

@@ -48,3 +48,11 @@ def harsh_and_kind_raters():
 def save(table, folder):
     table.to_csv(folder / "ratings.csv", index=False)
     return folder / "ratings.csv"
+
+
+def table_in(path):
+    return pd.read_csv(path, encoding="utf-8-sig", keep_default_na=False)
+
+
+def with_failures(table):
+    return table.assign(passed_check=~table["participant"].isin(["p0", "p1"]))

@@ -1,16 +1,13 @@
 import os
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import httpx
-import psycopg
 import pytest
 from django.contrib.auth.models import User
 from django.db import OperationalError, connection
 
 from tests.support.helpers import ROOT, TROPELAB, environment, hidden_fields, succeed
-from tests.support.installation import kill_at, refused
+from tests.support.installation import connect, kill_at, refused
 from tests.support.network import free_port, listening, wait_until
 from tropelab import home
 
@@ -26,12 +23,6 @@ def env(request, tmp_path, study_file):
     succeed("load_study", study_file(), **env)
     succeed("launch", "trial", **env)
     return env
-
-
-def connect(env):
-    if "DATABASE_URL" in env:
-        return closing(psycopg.connect(env["DATABASE_URL"], autocommit=True))
-    return closing(sqlite3.connect(env["TROPELAB_HOME"] / "tropelab.sqlite3", isolation_level=None))
 
 
 def count(table, env):
