@@ -2,59 +2,15 @@ import math
 
 import numpy as np
 import pytest
-import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from tests.support.helpers import command, command_json, exported, from_hub
+from tests.support.language import PROMPT, WORDS, logs, plainly
 from tropelab import api
 from tropelab.errors import UserError
-from tropelab.systems.backends import language
 from tropelab.systems.metaphor import prompts
 from tropelab.systems.metaphor.models import typicality
 from tropelab.systems.metaphor.phrases import Metaphor
 from tropelab.systems.options import parse_options
-
-WORDS = [
-    "busy",
-    "small",
-    "industrious",
-    "industrial",
-    "hard",
-    "hard-working",
-    "unyieldingly",
-    "naïf",
-]
-PROMPT = "Workers are ants. This means that workers are"
-
-
-def plainly(name):
-    """One whole sequence at a time, with nothing but transformers."""
-    tokenizer = AutoTokenizer.from_pretrained(name)
-    network = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
-
-    @torch.no_grad()
-    def shares(prompt, words=WORDS, ending=""):
-        totals = []
-        for word in words:
-            tokens = tokenizer(f"{prompt} {word}{ending}").input_ids
-            logs = network(torch.tensor([tokens])).logits[0].log_softmax(dim=-1)
-            first = len(tokenizer(prompt).input_ids)
-            totals.append(sum(logs[at - 1, tokens[at]] for at in range(first, len(tokens))))
-        return torch.stack(totals).double().softmax(dim=0).numpy()
-
-    return shares
-
-
-@pytest.fixture
-def lexicon(tmp_path):
-    (tmp_path / "features.txt").write_text("\n".join(WORDS), encoding="utf-8")
-    return tmp_path / "features.txt"
-
-
-def logs(model, phrase):
-    (reading,) = api.interpret(model, phrase, top=100)
-    found = {best.word: math.log(best.score) for best in reading.candidates}
-    return [found[word] for word in WORDS]
 
 
 @pytest.mark.parametrize("name", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
@@ -78,50 +34,6 @@ def test_lm_and_typicality_equal_a_plain_computation(name, lexicon, monkeypatch)
         said = shares(vehicle) ** 3
         expected = shares(topic) * said / (rivals if is_rival else rivals + said)
         assert logs(model, phrase) == pytest.approx(np.log(expected / expected.sum()), abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("family", "config"),
-    [
-        ("bloom", {}),
-        ("mamba", {}),
-        ("gpt_neo", {"window_size": 4}),
-        ("gpt_neo", {"window_size": 256}),
-        ("lfm2", {"num_key_value_heads": 2}),
-        ("rwkv", {}),
-        ("mpt", {}),
-    ],
-)
-def test_a_model_that_cannot_take_a_token_tree_is_still_exact(tiny_model, lexicon, family, config):
-    folder = tiny_model(family, **config)
-    model = api.load_model("lm", lm=folder, lexicon=lexicon)
-    model.language.log_probabilities("very " * 60 + "much so", ["busy"])  # A tree with no branch.
-    assert logs(model, "Workers are ants") == pytest.approx(
-        np.log(plainly(folder)(PROMPT)), abs=1e-3
-    )
-    assert not model.language.trees_work
-
-
-def test_a_sliding_window_is_exact_for_prompts_within_and_beyond_it(tiny_model, lexicon):
-    folder = tiny_model("mistral", sliding_window=40, num_key_value_heads=2)
-    model, shares = api.load_model("lm", lm=folder, lexicon=lexicon), plainly(folder)
-    assert model.language.trees_work
-    for repeats in (0, 100, 29, 0):
-        prompt = "So " + "very " * repeats + PROMPT
-        found = model.language.log_probabilities(prompt, WORDS).log_softmax(0)
-        assert found.tolist() == pytest.approx(np.log(shares(prompt)), abs=1e-3)
-
-
-def test_a_tree_may_take_several_passes(tiny_model, lexicon, monkeypatch):
-    monkeypatch.setattr(language, "PREFIXES_AT_ONCE", 3)
-    model = api.load_model("lm", lm=tiny_model(), lexicon=lexicon)
-    expected = np.log(plainly(tiny_model())(PROMPT))
-    assert logs(model, "Workers are ants") == pytest.approx(expected, abs=1e-3)
-
-
-def test_a_model_that_reads_ahead_is_refused(tiny_model):
-    with pytest.raises(UserError, match="needs a causal model"):
-        api.load_model("lm", lm=tiny_model("bert"))
 
 
 def test_changing_either_noun_changes_the_typicality_answer(small_model, lexicon):
