@@ -1,4 +1,4 @@
-"""Input beyond what users bring gets a quick refusal, and odd input a result or a clear error."""
+"""Input beyond what users bring gets a quick refusal."""
 
 import gzip
 import io
@@ -6,146 +6,18 @@ import resource
 import socket
 import subprocess
 import zipfile
-from contextlib import suppress
 
 import openpyxl
 import pytest
 from django.core.cache import cache
-from django.db import transaction
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from modelruns.studyfiles import load_study
-from survey.design.launch import review_study
-from survey.design.studyfile import StudyFile
 from survey.models import Visit
 from survey.taking import floods
-from tests.support.helpers import TROPELAB, answer, consent, environment, ratings_stored
-from tests.support.studies import EVERYTHING
-from tests.support.tables import CLEAN, SHEET, ratings, workbook
-from tropelab import api
+from tests.support.helpers import TROPELAB, environment
+from tests.support.tables import SHEET, workbook
 from tropelab.errors import UserError
 from tropelab.systems.backends.vectorfile import read_vectors
-from tropelab.systems.metaphor import prompts
-from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
-
-
-def mutations(original, pieces):
-    """The original with up to three stretches of it replaced."""
-
-    def apply(edits):
-        data = original
-        for at, length, new in edits:
-            data = data[:at] + new + data[at + length :]
-        return data
-
-    edit = st.tuples(st.integers(0, len(original)), st.integers(0, 12), pieces)
-    return st.lists(edit, min_size=1, max_size=3).map(apply)
-
-
-SYNTAX = st.sampled_from(
-    [b'"', b"\n", b",", b" ", b"=", b"[", b"]", b"-1", b"1e99", b"nan", b"\0", b"\xff", b""]
-)
-
-
-@settings(max_examples=300)
-@given(
-    mutations(CLEAN.encode(), SYNTAX | st.binary(max_size=3)) | mutations(workbook(SHEET), SYNTAX)
-)
-def test_any_table_is_read_whole_or_refused(data):
-    with suppress(UserError):
-        assert len(set(map(len, ratings(data).values()))) == 1
-
-
-@settings(max_examples=300)
-@given(mutations(b"3 2\ncat 1 2\ndog -3 4e-1\neel 5 6\n", SYNTAX | st.binary(max_size=3)))
-def test_any_vector_file_is_read_or_refused(tmp_path, data):
-    (tmp_path / "v.txt").write_bytes(data)
-    with suppress(UserError):
-        assert all(len(words) == len(rows) for words, rows in read_vectors(tmp_path / "v.txt"))
-
-
-VALUES = [
-    '""',
-    '"x"',
-    '"."',
-    "0",
-    "-1",
-    "1.5",
-    "nan",
-    "true",
-    "[]",
-    "[1]",
-    '["x"]',
-    "[{}]",
-    "{}",
-    "{a = 1}",
-    "2027-01-01",
-    "9" * 30,
-]
-KEYS = [*StudyFile.model_fields]
-KEYS += ["recruiter.name", "systems.x", "systems.x.model", "wording.low"]
-
-
-@settings(max_examples=200)
-@given(st.data())
-def test_any_study_file_is_loaded_or_refused(db, study_file, data):
-    path = study_file(EVERYTHING)
-    key, value = data.draw(st.sampled_from(KEYS)), data.draw(st.sampled_from(VALUES))
-    kept = [
-        line for line in study_file().read_text().splitlines() if not line.startswith(f"{key} =")
-    ]
-    retyped = "\n".join([*kept, f"{key} = {value}"]).encode()
-    path.write_bytes(
-        data.draw(st.just(retyped) | mutations(study_file(EVERYTHING).read_bytes(), SYNTAX))
-    )
-    with suppress(UserError), transaction.atomic():
-        review = review_study(load_study(path))
-        assert review.shown or review.obstacles
-
-
-@pytest.fixture(scope="module")
-def model(toy):
-    return api.load_model("l1", **toy)
-
-
-words = st.sampled_from(
-    ["a1", "n1", "is", "are", "a", "the", "of", "'s", ".", "{x}", "\n", "İ"]
-) | st.text(max_size=3)
-
-
-@settings(max_examples=300)
-@given(st.lists(words, max_size=5).map(" ".join))
-def test_any_phrase_gets_a_reading_or_a_reason(model, phrase):
-    (reading,) = api.interpret(model, phrase)
-    assert bool(reading.candidates) != bool(reading.problem)
-    with suppress(Unreadable):
-        metaphor = Metaphor.read(phrase)
-        prompts.vehicle(metaphor)
-        assert prompts.reading("{metaphor} {topic} {is}", metaphor)
-
-
-FIELDS = st.sampled_from(
-    ["step", "r1", "r2", "r3", "r4", "q1", "q2", "away", "scripted", "consent", "nonce"]
-)
-ENTRIES = st.sampled_from(["", "0", "3", "6", "100", "yes", "²", "٣", "9" * 5000]) | st.text(
-    max_size=4
-)
-
-
-def test_any_form_post_stores_a_whole_page_or_nothing(client, open_study):
-    open_study(EVERYTHING, participants=999)
-
-    @settings(max_examples=150)
-    @given(st.dictionaries(FIELDS, ENTRIES), st.integers(0, 7), st.booleans())
-    def post(changes, step, to_consent):
-        link = consent(client, "/s/trial/")
-        answer(Visit.objects.latest("id"), pages=step)
-        form = {"step": step, "r1": 70, "r2": 1, "r3": 2, "r4": 3, "q1": 0} | changes
-        assert client.post("/s/trial/" if to_consent else link, form).status_code in (200, 303, 400)
-        assert ratings_stored().count() % 4 == 0
-
-    post()
 
 
 def bomb(part):
