@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 
-from survey.models import Candidate
+from survey.models import Candidate, System
 from tests.support.helpers import command, command_json, exported
 from tropelab.errors import UserError
+from tropelab.systems.catalog.l1 import L1Options
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -83,3 +84,33 @@ def test_generating_a_copy_keeps_its_candidates(model_study):
     before = ids("pragmatic")
     command("generate", "second")
     assert ids("pragmatic") == before
+
+
+def test_a_raised_version_redoes_its_own_system_once(model_study, monkeypatch):
+    generate(model_study(3))
+    pragmatic, cosine = ids("pragmatic"), ids("cosine")
+    command("generate", "trial")
+    assert (ids("pragmatic"), ids("cosine")) == (pragmatic, cosine)
+    monkeypatch.setattr(L1Options, "version", L1Options.version + 1)
+    command("generate", "trial")
+    redone = ids("pragmatic")
+    assert (len(redone - pragmatic), len(redone), ids("cosine")) == (6, 6, cosine)
+    assert System.objects.get(name="pragmatic").provenance["version"] == L1Options.version
+    command("generate", "trial")
+    assert ids("pragmatic") == redone
+
+
+def test_another_systems_option_is_named_but_not_stored_and_redoes_nothing(model_study, caplog):
+    generate(model_study(3))
+    before = ids("pragmatic")
+    generate(model_study(3, "rationality = 5"))
+    assert 'Not options of l1, and so not used: "rationality"' in caplog.text
+    system = System.objects.get(name="pragmatic")
+    assert "rationality" not in system.options | system.provenance
+    assert ids("pragmatic") == before
+
+
+def test_an_option_that_no_system_has_is_refused(model_study):
+    with pytest.raises(UserError, match="sigma3"):
+        command("load_study", model_study(3, "sigma3 = 1"))
+    assert not System.objects.exists()
