@@ -13,7 +13,10 @@ for name in ("TROPELAB_URL", "TROPELAB_ASSETS", "TROPELAB_DEBUG", "PROLIFIC_TOKE
 # Or each of the hundreds of commands that tests start would compile Tropelab anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # It switches on the tests of workers. Each starts a Redis of its own, so none shares a queue.
-TEST_REDIS_URL = os.environ.pop("REDIS_URL", None)
+# Parallel test processes inherit this environment, so it is kept there under another name.
+if "REDIS_URL" in os.environ:
+    os.environ["TEST_REDIS_URL"] = os.environ.pop("REDIS_URL")
+TEST_REDIS_URL = os.environ.get("TEST_REDIS_URL")
 # Playwright keeps an event loop running in the thread that also queries the database.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
