@@ -30,7 +30,16 @@ def test_the_documented_commands_work_in_order(tmp_path):
     from_hub(GPT2)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     env, ran = environment(TROPELAB_HOME=tmp_path / "home", PATH=path), 0
-    for page in ("first-study", "study-file", "models", "statistics", "deployment"):
+    pages = (
+        "first-study",
+        "python",
+        "study-file",
+        "criteria",
+        "models",
+        "statistics",
+        "deployment",
+    )
+    for page in pages:
         for language, label, text in blocks(f"{page}.md"):
             if label.startswith("file="):
                 (tmp_path / label.removeprefix("file=")).write_text(text)

@@ -31,7 +31,7 @@ def routes(patterns=urls.urlpatterns, inherited=()):
 
 
 @pytest.fixture
-def study(owned, owner):
+def study(owned, owner, blank_figures):
     study = owned(PROLIFIC, title=SECRET, items=[f"{SECRET} {n}" for n in range(4)])
     for n in range(4):
         answer(join(study, f"recruited-{n}"))

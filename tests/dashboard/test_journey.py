@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from survey.models import Study
-from tests.support.browsing import press
+from tests.support.browsing import press, set_pace
 from tests.support.helpers import accessibility_problems, answer, from_hub, join
 from tests.support.network import free_port, listening, wait_until
 from tropelab.systems.metaphor.options import GPT2
@@ -78,7 +78,8 @@ def test_from_a_list_of_metaphors_to_the_report_without_a_terminal(start, new_pa
         f"http://127.0.0.1:{port}/s/journey/?PROLIFIC_PID={{{{%PROLIFIC_PID%}}}}"
     )
 
-    (person := new_page()).goto(re.sub(r"\{\{%\w+%\}\}", "first", link))
+    set_pace(person := new_page(), 50)
+    person.goto(re.sub(r"\{\{%\w+%\}\}", "first", link))
     press(person, "I agree")
     press(person, "Start")
     for number in (1, 2, 3, 4):
