@@ -94,6 +94,6 @@ def _procedure(study: Study) -> list[str]:
     origin = "" if study.is_simulated else f" through {design.recruiter.label}"
     return [
         f"We recruited {study.arrivals:,} participants{origin}.",
-        *procedure(script),
+        *procedure(script, is_past=True),
         f"By rules fixed at launch, we left out those who {', or '.join(stated_rules(design))}.",
     ]

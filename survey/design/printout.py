@@ -14,39 +14,38 @@ from survey.taking.exclusions import stated_rules
 from survey.taking.preview import script_of
 
 
-def procedure(script: Script) -> list[str]:
-    """What a participant does, in sentences that hold before a study and after it."""
+def procedure(script: Script, is_past: bool = False) -> list[str]:
+    """What a participant does, or for a report what they did."""
     design = script.design
+    gets, shows, answer = ("got", "showed", "answered") if is_past else ("gets", "shows", "answer")
     sentences = [
-        f"Each participant gets {design.items_per_participant} of the {len(script.items):,} items, "
-        "those with the fewest raters so far, in random order."
+        f"Each participant {gets} {design.items_per_participant} of the {len(script.items):,} "
+        "items, those with the fewest raters so far, in random order."
     ]
     if len(set(script.groups.values())) < len(script.items):
-        sentences.append("Nobody gets two items of one group.")
+        sentences.append(f"Nobody {gets} two items of one group.")
     if len(script.shares) > 1:
-        sentences.append("Each gets every condition in proportion to its items, to within one.")
-    if any(item.context for item in script.items.values()):
-        sentences.append("Items are shown with their context.")
+        sentences.append(f"Each {gets} every condition in proportion to its items, to within one.")
     if any(item.candidates for item in script.items.values()):
-        sentences.append(_what_a_page_shows(design))
+        sentences.append(f"A page {shows} {_candidates_of_a_page(design)}.")
+    if any(item.context for item in script.items.values()):
+        sentences.append(f"Where an item has a context, its page {shows} that too.")
     if design.asking(About.ALL):
-        sentences.append("Identical candidates count as a tie, and are not compared.")
-    return sentences + [f"They answer “{each.text}” {each.manner}." for each in design.asked]
+        sentences.append(f"Nobody {gets} to compare identical candidates, which count as a tie.")
+    return sentences + [f"They {answer} “{each.text}” {each.manner}." for each in design.asked]
 
 
-def _what_a_page_shows(design: Design) -> str:
+def _candidates_of_a_page(design: Design) -> str:
     most = design.shown_per_system
     candidates = "the best candidate" if most == 1 else f"up to {most} candidates"
     if design.is_paired:
-        return (
-            f"A page shows {candidates} of two systems, unlabelled, with pairs and sides balanced."
-        )
+        return f"{candidates} of two systems, unlabelled, with pairs and sides balanced"
     systems = "each system"
     if design.systems_per_page == 1:
-        systems = "one system, which is the item's least rated"
+        systems = "the item's least rated system"
     elif design.systems_per_page:
         systems = f"each of the item's {design.systems_per_page} least rated systems"
-    return f"A page shows {candidates} of {systems}, unlabelled and in random order."
+    return f"{candidates} of {systems}, unlabelled and in random order"
 
 
 def _example(design: Design, example: Example) -> dict[str, object]:

@@ -38,7 +38,7 @@ def test_a_study_still_collecting_and_departures_from_its_plan_are_marked(
         part in html
         for part in ("STILL COLLECTING", "Excluded p0002: Odd comment", "fixed at launch")
     )
-    assert "3 of 6 items" in (tmp_path / "methods.txt").read_text()
+    assert "got 3 of the 6 items" in (tmp_path / "methods.txt").read_text()
 
 
 def test_the_participants_add_up_after_erasures(open_study, tmp_path, blank_figures):

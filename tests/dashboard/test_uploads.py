@@ -58,7 +58,8 @@ def test_a_new_studys_upload_can_have_other_headings_and_another_encoding(client
     headings = {"columns__item": "mr", "columns__system": "team", "columns__candidate": "ref"}
     response = create(encoding="windows-1251", **headings)
     assert sorted(Candidate.objects.values_list("text", flat=True)) == ["злой", "холодный"]
-    assert "Columns not used: &quot;bleu&quot;." in client.get(response["Location"]).text
+    assert response.status_code == 302
+    assert all("bleu" in candidate.carried for candidate in Candidate.objects.all())
 
 
 def test_the_plan_page_uses_the_studys_own_design(client, owned):

@@ -20,8 +20,8 @@ PRACTICE = {"item": "icy stare", "accept": {"hostile": [60, 100], "cold": [0, 10
 
 ANSWERS = """
 import json
-from survey.taking.pages import page_of
-from survey.taking.script import launched_script
+from survey.pages.plans import page_of
+from survey.pages.script import launched_script
 
 found = {}
 for answer in Answer.objects.filter(candidate=None).select_related("trial__visit"):
