@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import LoginView
@@ -22,14 +23,17 @@ class LoginRequired(LoginRequiredMiddleware):
         return super().handle_no_permission(request, view_func)
 
 
+class LoginForm(AuthenticationForm):
+    held = forms.CharField(required=False, widget=forms.HiddenInput)  # The form that waits.
+
+
 class Login(LoginView):
-    def get_context_data(self, **keywords: Any) -> dict[str, Any]:
-        return super().get_context_data(held=self.request.POST.get("held"), **keywords)
+    form_class = LoginForm
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         onward = super().form_valid(form)
         try:
-            held = signing.loads(self.request.POST.get("held", ""), salt=SALT)
+            held = signing.loads(form.cleaned_data["held"], salt=SALT)
         except signing.BadSignature:  # There is none.
             return onward
         return render(self.request, "dashboard/resend.html", held)
@@ -67,8 +71,5 @@ def _hold(request: HttpRequest) -> HttpResponse:
     }
     if request.user.is_authenticated:
         return render(request, "dashboard/resend.html", held, status=403)
-    context = {
-        "form": AuthenticationForm(request),
-        "held": signing.dumps(held, salt=SALT, compress=True),
-    }
-    return render(request, "registration/login.html", context, status=403)
+    form = LoginForm(request, initial={"held": signing.dumps(held, salt=SALT, compress=True)})
+    return render(request, "registration/login.html", {"form": form}, status=403)

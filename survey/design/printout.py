@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from django.template.loader import render_to_string
 
-from survey.design.spec import Design, Example
+from survey.design.extras import Example
+from survey.design.spec import Design
 from survey.design.wording import filled
 from survey.models import Study
 from survey.pages.script import Script, markdown

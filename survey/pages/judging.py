@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from survey.design.spec import Example
+from survey.design.extras import Example
 from survey.models import Exclusion
 from survey.pages.script import Stimulus, markdown
 from survey.pages.texts import is_long, letter, marked

@@ -10,7 +10,8 @@ from functools import cached_property, lru_cache
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
-from survey.design.spec import ANSWER, Design, Question
+from survey.design.extras import Question
+from survey.design.spec import ANSWER, Design
 from survey.models import COMMENT, Candidate, Study
 from tropelab.tables.text import fold
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from survey.design.spec import Question
+from survey.design.extras import Question
 from survey.design.wording import filled
 from survey.models import Exclusion
 from survey.pages.script import Script

@@ -9,7 +9,8 @@ from survey.design.wording import base_language
 from tropelab.errors import Message
 
 if TYPE_CHECKING:
-    from survey.design.spec import Check, Design
+    from survey.design.extras import Check
+    from survey.design.spec import Design
 
 WORDING = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 CHECK: dict[str, Any] = {"item": "fiery temper", "accept": {"intense": (51, 100), "warm": (0, 49)}}

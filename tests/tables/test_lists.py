@@ -88,3 +88,9 @@ def test_a_title_that_looks_like_a_heading_is_not_the_header(title):
     table = item_table(Source("a.csv", f"{title}\nitem,target,source\nhot air,air,hot\n".encode()))
     assert items_of(table) == [ItemRow("hot air", "air", "hot")]
     assert table.notes[0].endswith("above the header.")
+
+
+def test_a_markdown_fence_around_a_list_is_no_entry():
+    source = Source("items.txt", b"```text\nicy stare\nthin alibi\n```\n")
+    table = item_table(source)
+    assert (table.texts("item"), table.rows) == (["icy stare", "thin alibi"], [2, 3])

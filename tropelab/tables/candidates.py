@@ -45,7 +45,7 @@ def _by_item(table: Table, texts: list[str], name: str) -> dict[str, str]:
     first: dict[str, int] = {}
     cells = table.texts(name, may_be_empty=True) if name in table else []
     for index, (text, cell) in enumerate(zip(texts, cells, strict=False)):
-        if cell and cells[earlier := first.setdefault(text, index)] != cell:
+        if cell and fold(cells[earlier := first.setdefault(text, index)]) != fold(cell):
             problem = (
                 f"row {table.rows[earlier]} gives {quote(text)} another {name}. An item has the "
                 "same candidates in every context, so list the items in a table of their own; or "
@@ -93,9 +93,9 @@ def _unlike(table: Table, items: list[ItemRow]) -> list[str]:
     texts = [fold(text) for text in table.columns["item"]]
     unlike = []
     for name in OF_ITEMS:
-        known = {(fold(item.text), getattr(item, name)) for item in items}
+        known = {(fold(item.text), fold(getattr(item, name))) for item in items}
         pairs = zip(texts, table.columns.get(name, ()), strict=False)
-        if any(cell and (text, cell) not in known for text, cell in pairs):
+        if any(cell and (text, fold(cell)) not in known for text, cell in pairs):
             unlike.append(name)
     return unlike
 

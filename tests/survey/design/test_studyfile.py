@@ -2,9 +2,9 @@ import pytest
 
 from modelruns.studyfiles import load_study
 from survey.design.drafts import save_draft
+from survey.design.extras import Check
 from survey.design.launch import launch, review_study
 from survey.design.packing import draft_of
-from survey.design.spec import Check
 from survey.models import Study
 from survey.presets import metaphor
 from tests.support.helpers import command, exported

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -17,6 +18,8 @@ from tropelab.tables.formats import records, separated, workbook
 from tropelab.tables.formats.rows import MAX_BYTES, Rows
 
 ZIP, GZIP, OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+# As a chat model or a wiki gives a table. The first line's break stays, and so do row numbers.
+FENCED = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)
 TOO_LARGE = f"larger than the limit of {MAX_BYTES // 2**20} MB"
 
 
@@ -116,7 +119,8 @@ class Source:
             raise Undecodable(f"{self.name}, row {row}: this is not {encoding.name} text") from None
         if "\0" in text:
             raise Undecodable(f"{self.name} holds NUL bytes, so it is not {encoding.name} text")
-        return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+        text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+        return fenced[1] if (fenced := FENCED.fullmatch(text)) else text
 
     def readings(self) -> list[Rows]:
         """The ways to see the file as a table: each sheet, its records, or each separator."""

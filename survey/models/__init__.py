@@ -1,0 +1,19 @@
+from survey.models.events import Event
+from survey.models.studies import Candidate, Failure, Item, RetiredSlug, Study, System
+from survey.models.visits import COMMENT, Answer, Exclusion, Flag, Trial, Visit
+
+__all__ = [
+    "COMMENT",
+    "Answer",
+    "Candidate",
+    "Event",
+    "Exclusion",
+    "Failure",
+    "Flag",
+    "Item",
+    "RetiredSlug",
+    "Study",
+    "System",
+    "Trial",
+    "Visit",
+]
