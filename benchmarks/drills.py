@@ -99,7 +99,7 @@ class Crowd:
         for step in range(13):
             assert f'name="step" value="{step}"'.encode() in page.body, "a page was skipped"
             await asyncio.sleep(random.uniform(0, 12) * self.pace)
-            words = re.findall(r"</b> <span>(.*?)</span></h2>", page.body.decode())
+            words = re.findall(r"</bdi> <span>(.*?)</span></h2>", page.body.decode())
             form, given = answers_for(words) if words else ({}, [])
             page = await self.ask(browser, page.path, {"step": step, **form}, True)
             self.given.setdefault(number, []).extend(given)

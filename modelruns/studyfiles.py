@@ -9,7 +9,7 @@ from modelruns.assets import anchor
 from survey.design.drafts import save_draft
 from survey.design.studyfile import Draft, read_study
 from survey.models import Study
-from tropelab.errors import UserError
+from tropelab.errors import UserError, listing
 from tropelab.systems.base import Options
 from tropelab.systems.options import parse_options, system_named
 
@@ -26,10 +26,32 @@ def load_study(
     draft = checked_draft(path, overrides, encoding)
     if slug:
         draft = replace(draft, file=draft.file.model_copy(update={"slug": slug}))
+    earlier = Study.objects.filter(slug=draft.file.slug).first()
+    losses = _losses(earlier, draft) if earlier else []
     study = save_draft(draft)
-    for note in draft.notes:
+    for note in (*draft.notes, *losses):
         logger.info(note)
     return study
+
+
+def _losses(earlier: Study, draft: Draft) -> list[str]:
+    """What the stored draft has and the file lacks. It may have come from somewhere else."""
+    checks = [check.item for check in draft.file.checks]
+    lost = {
+        "systems": [s.name for s in earlier.systems.all() if s.name not in draft.system_names],
+        "checks": [check.item for check in earlier.design.checks if check.item not in checks],
+    }
+    notes = [
+        f"Removed these {what}, which the file does not have: {listing(names)}."
+        for what, names in lost.items()
+        if names
+    ]
+    if earlier.design.preset not in (draft.file.preset, "none"):
+        notes.append(
+            f"The draft had the texts and check of a preset. To keep them, write preset = "
+            f'"{earlier.design.preset}" at the top of the file.'
+        )
+    return notes
 
 
 def checked_draft(

@@ -222,3 +222,23 @@ print(json.dumps([name.partition(".")[0] for name in sys.modules]))
     assert loaded & {"django", "torch", "survey", "modelruns", "analysis", "dashboard"} == set()
     assert "sys1 was rated" in Path("out/report.html").read_text()
     assert not Path("unused").exists()
+
+
+@pytest.mark.parametrize("where", ["rank>=2", "rank <= 2", "rank~=1", "rank=>1", {"rank": []}])
+def test_a_condition_that_is_not_understood_is_refused(where):
+    with pytest.raises(api.UserError, match=r"COLUMN=VALUE|no value"):
+        api.read_ratings(simulated(), where=where)
+
+
+def test_a_quoted_value_is_the_value():
+    kept = api.read_ratings(simulated(), where="rank != '2'").ratings
+    assert set(kept["rank"]) == {1}
+
+
+def test_a_report_whose_files_were_edited_is_not_replaced(tmp_path, blank_figures):
+    report = api.analyze(simulated())
+    methods = report.save(report.save("out")) / "methods.txt"
+    methods.write_text("My own words.")
+    with pytest.raises(api.UserError, match=r"methods\.txt, which has been edited"):
+        report.save("out")
+    assert methods.read_text() == "My own words."

@@ -8,12 +8,14 @@ Input that cannot be used raises `UserError`, whose message names the place and 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from numbers import Integral
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
 from tropelab.errors import UserError, listing
 from tropelab.examples import EXAMPLES
 from tropelab.tables.arguments import Assignments, Tabular, column_pairs, several, source_of
+from tropelab.tables.formats.rows import as_cell
 from tropelab.tables.items import ItemRow
 from tropelab.tables.ratings.reader import Layout
 from tropelab.tables.text import fold
@@ -53,6 +55,7 @@ def read_ratings(
     column: Assignments = (),
     where: Assignments = (),
     encoding: str | None = None,
+    **unknown: object,
 ) -> "Dataset":
     """Ratings that `analyze`, `power` and `tune` take in place of a table and these options.
 
@@ -64,10 +67,11 @@ def read_ratings(
     """
     from tropelab.statistics.dataset import Dataset, from_file
 
+    if unknown:
+        raise UserError(f"there is no option {listing(unknown)}; help(api.read_ratings) lists them")
     layout = Layout.of(column, where, scale)
     if not isinstance(table, Dataset):
-        named = None if reference is None else str(reference)
-        return from_file(source_of(table, encoding), named, layout)
+        return from_file(source_of(table, encoding), as_cell(reference) or None, layout)
     if reference or encoding or layout != Layout.of():
         raise UserError("these ratings have been read already; give the options to read_ratings")
     return table
@@ -138,8 +142,8 @@ def interpret(model: "Model | str", items: Items, top: int = 5) -> list["Reading
     """One reading for each item, with its `candidates` or else its `problem`."""
     from tqdm import tqdm
 
-    if top < 1:
-        raise UserError("top must be at least 1")
+    if not (isinstance(top, Integral) and top >= 1):
+        raise UserError("top must be a whole number of at least 1")
     rows = _rows(items)
     readings = _loaded(model).propose(rows, top)
     return list(tqdm(readings, total=len(rows), disable=None, delay=2))

@@ -71,6 +71,7 @@ class AnalysisForm(Form):
 
 class HarvestForm(Form):
     criterion = forms.CharField(max_length=50)
+    condition = forms.CharField(required=False)
     top = forms.IntegerField(label="Answers for each item", min_value=1, max_value=20)
 
 

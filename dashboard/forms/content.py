@@ -21,7 +21,7 @@ from dashboard.forms.pasting import without_markers
 from dashboard.forms.systems import choices, chosen_systems, in_use, settings
 from modelruns.assets import remote_name
 from survey.design.packing import portable
-from survey.design.revising import carried_over, respellings
+from survey.design.revising import carried_over, described_by, lost_columns, respellings
 from survey.design.spec import Design
 from survey.design.studyfile import Draft, shared_out
 from tropelab.errors import UserError, counted, listing
@@ -139,6 +139,7 @@ class ContentForm(PartForm):
         typed = {key: self.understood(key, name) for key, name in typed.items()}
         systems = chosen_systems(given["models"], self.file["systems"], typed)
         respelled = respellings(self.earlier.items, items)
+        self.notes += lost_columns(self.earlier.items, respelled, items)
         candidates = self._kept(given, respelled, items, uploads) + uploads
         if not (systems or candidates) and self.earlier.file.needs_candidates:
             self.complain("models", "choose a model, or upload candidates")
@@ -178,6 +179,8 @@ class ContentForm(PartForm):
         item_file, candidate_file = (
             given[name] and uploaded(given[name], given["encoding"]) for name in UPLOADS
         )
+        if item_file and candidate_file and item_file.data == candidate_file.data:
+            item_file = None  # One sheet serves as both, though its items repeat.
         columns = {name: heading for name in COLUMNS if (heading := given[f"columns__{name}"])}
         headings = self._trying("", shared_out, columns, item_file, candidate_file)
         if headings is None:
@@ -214,22 +217,21 @@ class ContentForm(PartForm):
         text, notes = without_markers(pasted, {item.text for item in self.earlier.items})
         self.notes += notes
         items = self._read_items(Source("The list", text.encode()), {})
-        # A list has no other columns, so an item that stays keeps its own, in each of its contexts.
-        earlier = defaultdict(list)
+        # A list has no other columns, so an item keeps its own, in each of its contexts.
+        respelled, earlier = respellings(self.earlier.items, items), defaultdict(list)
         for item in self.earlier.items:
+            if text := respelled.get(item.text, ""):  # Its target and source are its own words.
+                item = replace(item, text=text, target="", source="")
             earlier[item.text].append(item)
-        items = [same for item in items for same in earlier.pop(item.text, [item])]
-        if lost := [text for text, same in earlier.items() if same != [ItemRow(text)]]:
-            self.notes.append(f"The other columns of {listing(lost, 5)} went with those texts.")
-        return items
+        return [same for item in items for same in earlier.get(item.text, [item])]
 
     def _with_items_of(self, upload: Table) -> list[ItemRow]:
         """The study's items, and after them those that only the upload has."""
         earlier = self.earlier.items
         known, theirs = {fold(item.text) for item in earlier}, outputs.items_in(upload)
         added = [item for item in theirs if fold(item.text) not in known]
-        described = {fold(item.text): item for item in theirs}
-        earlier = [_with_columns(item, described.get(fold(item.text), item)) for item in earlier]
+        earlier, notes = described_by(earlier, theirs)
+        self.notes += notes
         if earlier and added:
             texts = listing((item.text for item in added), 5)
             self.notes.append(f"{upload.name} adds {counted(len(added), 'item')}: {texts}.")
@@ -274,9 +276,3 @@ class ContentForm(PartForm):
         )
         self.notes += notes
         return kept
-
-
-def _with_columns(item: ItemRow, described: ItemRow) -> ItemRow:
-    """With the context, group and condition that an upload gives it, where it has none."""
-    cells = {key: getattr(item, key) or getattr(described, key) for key in outputs.OF_ITEMS}
-    return replace(item, **cells)

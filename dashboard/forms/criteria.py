@@ -47,7 +47,7 @@ class CriterionForm(Form):
             field = FIELDS.get(option.annotation, Lines)(label=option.title, required=False)
             users = (name for name, kind in kinds().items() if key in kind.model_fields)
             field.widget.attrs |= {
-                "data-when": self.add_prefix("response"),
+                "data-for": self.add_prefix("response"),
                 "data-is": " ".join(users),
             }
             self.fields[key] = field
@@ -72,14 +72,8 @@ class CriteriaForm(ListsForm):
         file = super().changed_file()
         entries = zip(self.kept("criteria"), file["criteria"], strict=True)
         file["criteria"] = [self._own_options(form, given) for form, given in entries]
-        # A check or a practice item stays with its criterion, whatever that is now called.
-        renamed = {
-            fold(f.initial.get("name", "")): f.cleaned_data["name"]
-            for f in self.kept("criteria")
-            if f.initial
-        }
         for key in ("checks", "practice"):
-            file[key] = [self._following(example, renamed) for example in file[key]]
+            file[key] = [self._following(example) for example in file[key]]
         return file
 
     def _own_options(self, form: Form, given: dict[str, Any]) -> dict[str, Any]:
@@ -92,14 +86,17 @@ class CriteriaForm(ListsForm):
                 )
         return {key: v for key, v in given.items() if key in known and v not in (None, "", [])}
 
-    def _following(self, example: dict[str, Any], renamed: dict[str, str]) -> dict[str, Any]:
-        """One that named no criterion was for the first, and names it if that is to go."""
-        name, earlier = example["criterion"], self.file["criteria"]
-        if (
-            not name
-            and earlier
-            and self.kept("criteria")
-            and fold(earlier[0]["name"]) not in renamed
-        ):
-            name = earlier[0]["name"]
-        return example | {"criterion": renamed.get(fold(name), name)}
+    def _following(self, example: dict[str, Any]) -> dict[str, Any]:
+        """A check stays with its criterion: by name while that exists, and else by its entry."""
+        earlier, entries = self.file["criteria"], self.kept("criteria")
+        if not (earlier and (entries or example["criterion"])):
+            return example
+        name = example["criterion"] or earlier[0]["name"]
+        names = [form.cleaned_data["name"] for form in entries]
+        if fold(name) not in map(fold, names):
+            was = {
+                fold(form.initial.get("name", "")): form.cleaned_data["name"] for form in entries
+            }
+            name = was.get(fold(name), name)
+        is_still_first = not example["criterion"] and fold(name) == fold(names[0])
+        return example | {"criterion": "" if is_still_first else name}

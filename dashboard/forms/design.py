@@ -45,7 +45,8 @@ class WordingForm(PartForm):
     preset = forms.ChoiceField(
         label="Default texts",
         choices={"none": "Neutral", "metaphor": "Those of the metaphor study, with its check"},
-        help_text="Changing this or the language replaces the texts that you have not edited.",
+        help_text="Changing this or the language replaces the instructions, labels, buttons and "
+        "messages that you have not edited.",
     )
 
     def __init__(self, *arguments: Any) -> None:
@@ -154,7 +155,7 @@ class RecruitingForm(PartForm):
             key = name.removeprefix("recruiter__")
             if key not in (name, "name"):
                 users = (n for n, platform in PLATFORMS.items() if key in platform.model_fields)
-                field.widget.attrs |= {"data-when": "recruiter__name", "data-is": " ".join(users)}
+                field.widget.attrs |= {"data-for": "recruiter__name", "data-is": " ".join(users)}
 
     def clean_currency(self) -> str | None:
         typed = self.cleaned_data["currency"]

@@ -90,7 +90,8 @@ class QuestionForm(Form):
 LISTS: Lists = {
     "checks": (
         CheckForm,
-        "A check looks like any other page. Those who fail it go on, and are paid.",
+        "A check asks what any page asks, and gives no sign of its result. "
+        "Those who fail it go on, and are paid.",
     ),
     "practice": (PracticeForm, "A practice page is repeated until it is answered as expected."),
     "questions": (QuestionForm, "They are asked on one page at the end."),

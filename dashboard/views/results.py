@@ -20,7 +20,7 @@ from dashboard.actions import study_action
 from dashboard.forms.buttons import AnalysisForm, HarvestForm
 from dashboard.forms.uploads import UploadForm
 from dashboard.telling import sentence, warn
-from survey.exports.harvest import harvest, plant
+from survey.exports.harvest import conditions_of, harvest, plant
 from survey.exports.tables import tables_of
 from survey.models import Study
 from survey.responses.base import About
@@ -64,6 +64,7 @@ def show(request: Request, study: Study) -> HttpResponse:
         "systems": study.systems.all(),
         "tables": tables_of(study),
         "can_analyse": any(criterion.outcome for criterion in study.design.asked),
+        "conditions": conditions_of(study),
         "typed": study.design.asking(About.ITEM),
     }
     return render(
@@ -78,8 +79,10 @@ def analyze(request: Request, study: Study, reference: str, rehearse: bool) -> s
 
 
 @study_action("results", HarvestForm)
-def harvest_it(request: Request, study: Study, criterion: str, top: int) -> HttpResponse:
-    found = harvest(study, criterion, top)
+def harvest_it(
+    request: Request, study: Study, criterion: str, condition: str, top: int
+) -> HttpResponse:
+    found = harvest(study, criterion, top, condition=condition)
     with transaction.atomic():
         draft, notes = plant(study, free_slug(study.slug), found, must_be_new=True)
         draft.members.create(user=request.user, is_owner=True)

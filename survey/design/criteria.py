@@ -1,5 +1,7 @@
 """Whether a draft's pages, checks and practice items suit its criteria."""
 
+from collections import Counter
+from math import comb
 from random import Random
 
 from survey.pages.judging import CheckPage, ExamplePage, PracticePage
@@ -19,14 +21,17 @@ def review_criteria(script: Script, obstacles: list[str], warnings: list[str]) -
     for key, kind in (("checks", CheckPage), ("practice", PracticePage)):
         for place in range(len(getattr(design, key))):
             page = example_page(kind, script, place, Random(0))
+            noun = "check" if kind is CheckPage else "practice item"
+            name = f"the {noun} {quote(page.example.item)}"
             if problem := _unfit(page):
-                name = "check" if kind is CheckPage else "practice item"
-                obstacles.append(
-                    Message(f"the {name} {quote(page.example.item)} {problem}", key=key)
-                )
-    if len(script.shares) > MOST_CONDITIONS:
+                obstacles.append(Message(f"{name} {problem}", key=key))
+            elif kind is CheckPage and (problem := _weak(page, design.checks[place].among_items)):
+                warnings.append(Message(f"{name} {problem}", key=key))
+    if design.is_paired and len(design.asking(About.ALL)) == len(design.asked):
+        _review_identical(script, obstacles, warnings)
+    if len(script.quotas) > MOST_CONDITIONS:
         obstacles.append(
-            f"the items have {len(script.shares):,} conditions, and at most {MOST_CONDITIONS} can "
+            f"the items have {len(script.quotas):,} conditions, and at most {MOST_CONDITIONS} can "
             "be balanced. Without a `condition` column, each place in a group is one"
         )
     in_context = (item for item in script.items.values() if item.context)
@@ -75,7 +80,8 @@ def _unfit(page: ExamplePage) -> str:
             span = (
                 counted(fewest, "candidate") if fewest == most else f"{fewest} to {most} candidates"
             )
-            return f"needs {span}, and has {len(example.accept)}"
+            asked = quote(criterion.name or criterion.text)
+            return f"needs {span} to show for {asked}, and has {len(example.accept)}"
     if (judged.about is About.ITEM) != bool(example.answers):
         needs = "accepted words" if judged.about is About.ITEM else "ranges, and not words,"
         return f"needs {needs} for {quote(judged.name or judged.text)}"
@@ -83,3 +89,31 @@ def _unfit(page: ExamplePage) -> str:
     if not all(page.replies(ask, passing=True) for ask in asks):
         return f"cannot be passed, since no answer {judged.manner} is within its ranges"
     return ""
+
+
+def _weak(page: ExamplePage, is_among_items: bool) -> str:
+    if not any(page.replies(ask, passing=False) for ask in page.asks):
+        return "accepts every answer, so nobody can fail it"
+    design, items = page.script.design, page.script.items.values()
+    if not (is_among_items and items):
+        return ""
+    most = (design.dealt_per_page or MOST_SHOWN) * design.shown_per_system
+    if len(page.shown) not in {min(len(set(item.candidates.values())), most) for item in items}:
+        return "may be recognised, since no item's page has that number of candidates"
+    if bool(page.example.context) not in {bool(item.context) for item in items}:
+        return "may be recognised, since it differs from all items in whether it has a context"
+    return ""
+
+
+def _review_identical(script: Script, obstacles: list[str], warnings: list[str]) -> None:
+    pairs = identical = 0
+    for item in script.items.values():
+        pairs += comb(len(item.candidates), 2)
+        identical += sum(comb(same, 2) for same in Counter(item.candidates.values()).values())
+    if identical and identical == pairs:
+        obstacles.append("the systems' texts are identical for every item, so no page is left")
+    elif identical:
+        warnings.append(
+            f"{identical:,} of the {pairs:,} pairs are identical texts, which count as ties and "
+            "are not shown, so some people will get fewer pages, or even none"
+        )

@@ -11,6 +11,7 @@ from survey.design.drafts import is_outdated, is_superseded
 from survey.design.spec import Design
 from survey.design.wording import STARTING_COMMENT, STARTING_CONSENT
 from survey.models import Candidate, Failure, Item, Study, System
+from survey.pages.chances import chances
 from survey.pages.script import Script
 from survey.presets import metaphor
 from survey.responses.base import About
@@ -31,7 +32,7 @@ class Review:
     left_out: dict[Item, str] = field(default_factory=dict)
     shown: list[Item] = field(default_factory=list)
     script: Script = field(init=False)  # As participants would meet it.
-    raters: float = 0  # That each cell will have, on average.
+    raters: str = ""  # That each cell will have: a number, or a range.
 
 
 def review_study(study: Study) -> Review:
@@ -91,7 +92,8 @@ def _too_few(design: Design, systems: int) -> str:
 
 def _review_size(study: Study, review: Review, systems: int) -> None:
     script, design = review.script, study.design
-    groups = len({fold(item.group) or item.id for item in review.shown})
+    group_of = {item.id: fold(item.group) or item.id for item in review.shown}
+    groups = len(set(group_of.values()))
     if groups < (each := design.items_per_participant):
         problem = f"only {counted(groups, 'item')} can be shown"
         if groups < len(review.shown):
@@ -107,12 +109,19 @@ def _review_size(study: Study, review: Review, systems: int) -> None:
     if systems < 2 and design.needs_candidates:
         problem = "there is only one system, so nothing can be compared"
         (review.obstacles if design.asking(About.ALL) else review.warnings).append(problem)
-    have = (
-        len(script.items[i.id].systems) if i.id in script.items else systems for i in review.shown
-    )
-    a_round = sum(coverage.pages_a_round(design, count) for count in have)
-    review.raters = study.participants * each / max(a_round, 1)
-    if review.raters < 1:
+    have = {id: len(stimulus.systems) for id, stimulus in script.items.items()}
+    needs = {id: design.pages_a_round(have.get(id, systems)) for id in group_of}
+    raters = [
+        study.participants * p / needs[id] for id, p in chances(group_of, needs, each).items()
+    ]
+    fewest, most = (round(extreme(raters, default=0), 1) for extreme in (min, max))
+    review.raters = f"{fewest}" if fewest == most else f"{fewest} to {most}"
+    if fewest < most:
+        review.warnings.append(
+            f"some items can get only {fewest} raters, and others {most}, since a person gets "
+            "each item or group at most once"
+        )
+    if round(min(raters, default=1), 6) < 1:
         problem = f"there are too few participants for every {design.cell} to be rated"
         review.warnings.append(Message(problem, key="participants"))
 

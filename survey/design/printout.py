@@ -25,10 +25,10 @@ def procedure(script: Script, is_past: bool = False) -> list[str]:
     ]
     if len(set(script.groups.values())) < len(script.items):
         sentences.append(f"Nobody {gets} two items of one group.")
-    if len(script.shares) > 1:
-        sentences.append(f"Each {gets} every condition in proportion to its items, to within one.")
+    if len(script.quotas) > 1:
+        sentences.append(f"Everyone {gets} the same number of a condition's items, to within one.")
     if any(item.candidates for item in script.items.values()):
-        sentences.append(f"A page {shows} {_candidates_of_a_page(design)}.")
+        sentences.append(f"A page {shows} {_candidates_of_a_page(script)}.")
     if any(item.context for item in script.items.values()):
         sentences.append(f"Where an item has a context, its page {shows} that too.")
     if design.asking(About.ALL):
@@ -36,9 +36,10 @@ def procedure(script: Script, is_past: bool = False) -> list[str]:
     return sentences + [f"They {answer} “{each.text}” {each.manner}." for each in design.asked]
 
 
-def _candidates_of_a_page(design: Design) -> str:
-    most = design.shown_per_system
-    candidates = "the best candidate" if most == 1 else f"up to {most} candidates"
+def _candidates_of_a_page(script: Script) -> str:
+    design = script.design
+    most = max(len(own) for item in script.items.values() for own in item.systems.values())
+    candidates = "one candidate" if most == 1 else f"up to {most} candidates"
     if design.is_paired:
         return f"{candidates} of two systems, unlabelled, with pairs and sides balanced"
     systems = "each system"
@@ -51,12 +52,12 @@ def _candidates_of_a_page(design: Design) -> str:
 
 def _example(design: Design, example: Example) -> dict[str, object]:
     criterion = design.criterion_of(example)
-    unit = {About.EACH: "accepted from", About.ALL: "accepted ranks from"}.get(criterion.about)
+    unit = {About.EACH: "accepted rating", About.ALL: "accepted rank"}.get(criterion.about)
     return {
         "example": example,
         "question": criterion.text if design.asked[1:] else "",
         "candidates": [
-            f"{text}: {unit} {low} to {high}" if unit else text
+            f"{text}: {unit} {low if low == high else f'{low} to {high}'}" if unit else text
             for text, (low, high) in example.accept.items()
         ],
     }

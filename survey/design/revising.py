@@ -1,13 +1,14 @@
-"""What becomes of a draft's uploaded candidates when its items or uploads change."""
+"""What becomes of a draft's columns and uploaded candidates when its items or uploads change."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import product
 
 from tropelab.errors import counted, listing, quote
-from tropelab.tables.candidates import CandidateRow
+from tropelab.tables.candidates import OF_ITEMS, CandidateRow
 from tropelab.tables.items import ItemRow
 from tropelab.tables.text import fold
 
@@ -68,6 +69,43 @@ def _told(old: str, new: str) -> str:
     if max(len(old), len(new)) > 60 and (changes := _changes(old, new)):
         return f"{quote(changes[0][0])} is now {quote(changes[0][1])} in {quote(new)}"
     return f"{quote(old)} is now {quote(new)}"
+
+
+def described_by(
+    items: Sequence[ItemRow], upload: Sequence[ItemRow]
+) -> tuple[list[ItemRow], list[str]]:
+    """The items with the context, group and condition that an upload of candidates gives them."""
+    given, counts = {fold(item.text): item for item in upload}, Counter(item.text for item in items)
+    described, changed = [], []
+    for item in items:
+        theirs = given.get(fold(item.text), item) if counts[item.text] == 1 else item
+        cells = {key: getattr(theirs, key) or getattr(item, key) for key in OF_ITEMS}
+        described.append(replace(item, **cells))
+        if described[-1] != item:
+            changed.append(item.text)
+    note = f"The upload changes the context, group or condition of {listing(changed, 5)}."
+    return described, [note] if changed else []
+
+
+def lost_columns(
+    before: Sequence[ItemRow], respelled: dict[str, str], after: Sequence[ItemRow]
+) -> list[str]:
+    """A note on the cells that items no longer have, though they stay."""
+    now: dict[str, set[str]] = defaultdict(set)
+    for item in after:
+        now[item.text] |= _filled(item)
+    lost = {
+        text: _filled(item) - now[text]
+        for item in before
+        if (text := respelled.get(item.text, item.text)) in now and _filled(item) - now[text]
+    }
+    columns = listing(sorted(set().union(*lost.values())))
+    return [f"Removed what {listing(lost, 5)} had in the columns {columns}."] if lost else []
+
+
+def _filled(item: ItemRow) -> set[str]:
+    own = {key for key, cell in vars(item).items() if cell and key not in ("text", "carried")}
+    return own | {heading for heading, _ in item.carried}
 
 
 def carried_over(

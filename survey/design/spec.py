@@ -105,9 +105,10 @@ class Design(Schema):
                 if example.criterion and fold(example.criterion) not in names:
                     problem = (
                         f"{quote(example.item)}, under {key}, is for the criterion "
-                        f"{quote(example.criterion)}, which the study does not have"
+                        f"{quote(example.criterion)}"
                     )
-                    raise ValueError(Message(problem, key=key))
+                    on_page = f"{problem}; keep that criterion, or first change it on the Rules tab"
+                    raise ValueError(Message(f"{problem}, which the study lacks", on_page, key))
         for criterion in self.criteria:
             fewest, most = criterion.systems
             if self.systems_per_page and not fewest <= self.systems_per_page <= most:
@@ -171,6 +172,12 @@ class Design(Schema):
             problem = "this recruiter cannot tell who took part in another study"
             raise ValueError(Message.about("bar", problem))
         return self
+
+    def pages_a_round(self, systems: int) -> float:
+        """How many pages give one rater to each cell of an item that has this many systems."""
+        if self.is_paired:
+            return max(math.comb(systems, 2), 1)
+        return max(systems / self.systems_per_page, 1) if self.systems_per_page else 1
 
     @property
     def pay(self) -> str:

@@ -78,7 +78,17 @@ def rating_rows(study: Study, with_others: bool = True) -> Iterator[Row]:
             for candidate in same:
                 _, system, rank, text, *_ = known.candidates[candidate]
                 yield (
-                    *(id, participant, trial, page.title, system, rank, text, value, position),
+                    *(
+                        id,
+                        participant,
+                        trial,
+                        page.stimulus.text,
+                        system,
+                        rank,
+                        text,
+                        value,
+                        position,
+                    ),
                     *(len(same) > 1, seconds, *outcome, criterion),
                     *(known.cells(page.subject, candidate) if with_others else ()),
                 )
@@ -102,7 +112,14 @@ def choice_rows(study: Study) -> Iterator[Row]:
                     continue
                 choice = TIE if one == other else (first if one < other else second).system
                 yield (
-                    *(participant, page.title, first.system, second.system, choice, criterion.name),
+                    *(
+                        participant,
+                        page.stimulus.text,
+                        first.system,
+                        second.system,
+                        choice,
+                        criterion.name,
+                    ),
                     *(
                         trial,
                         first.text,
@@ -125,7 +142,15 @@ def text_rows(study: Study) -> Iterator[Row]:
         for given in answers.values():
             if given.asked in names:
                 yield (
-                    *(participant, page.title, given.asked, given.text, trial, shown, seconds),
+                    *(
+                        participant,
+                        page.stimulus.text,
+                        given.asked,
+                        given.text,
+                        trial,
+                        shown,
+                        seconds,
+                    ),
                     *(*outcome, *known.cells(page.subject)),
                 )
 

@@ -1,5 +1,6 @@
 """People's most frequent typed answers, as a system of candidates for another study."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
@@ -9,53 +10,57 @@ from survey.design.drafts import save_draft
 from survey.design.packing import draft_of
 from survey.design.revising import carried_over
 from survey.design.studyfile import Draft, StudyFile, check_slug, inconsistency
+from survey.design.wording import STARTING_CONSENT
 from survey.exports.answers import answered_pages
 from survey.models import Study
 from survey.responses.base import About
 from survey.studies import editing
 from tropelab.errors import UserError, counted, listing, quote
 from tropelab.tables.candidates import CandidateRow
+from tropelab.tables.items import ItemRow
 from tropelab.tables.text import fold
 
 SYSTEM = "people"
-PUNCTUATION = " .!,;:。\"'“”‘’"
-KEPT = ("title", "consent", "language", "participants", "items_per_participant")
+KEPT = ("title", "language", "participants")
 
 
 @dataclass(frozen=True)
 class Harvest:
+    items: list[ItemRow]
     candidates: list[CandidateRow]  # Each carries how many people gave it.
     notes: list[str]
 
 
-def harvest(study: Study, criterion: str = "", top: int = 2, system: str = SYSTEM) -> Harvest:
+def harvest(
+    study: Study, criterion: str = "", top: int = 2, system: str = SYSTEM, condition: str = ""
+) -> Harvest:
     """From those who finished and are not excluded. Of equally frequent answers, the first wins."""
     if study.is_simulated:
         raise UserError(f"{study} is simulated, so its answers are not people's")
     if not system.strip():
         raise UserError("the system needs a name")
-    name = _typed_criterion(study, criterion)
+    name, items = _typed_criterion(study, criterion), _items(study, condition)
     spellings: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for answered in answered_pages(study):
+        item = items.get(answered.page.subject)
         for given in answered.answers.values():
-            text = " ".join(given.text.split()).strip(PUNCTUATION)
-            if given.asked == name and text and not answered.exclusion:
-                spellings[answered.page.title][fold(text)][text] += 1
+            if item and given.asked == name and not answered.exclusion:
+                spellings[item.text][_gist(given.text)][given.text] += 1
     if not spellings:
         raise UserError(f"{study} has no answers yet from people who finished and are not excluded")
-    texts = list(dict.fromkeys(study.items.filter(dropped="").values_list("text", flat=True)))
+    texts = [item.text for item in items.values()]
     rows, close, lone = [], 0, 0
-    for item in texts:
-        ranked = sorted(spellings[item].values(), key=Counter.total, reverse=True)
+    for text in texts:
+        ranked = sorted(spellings[text].values(), key=Counter.total, reverse=True)
         for rank, same in enumerate(ranked[:top], 1):
             carried = (("given_by", str(same.total())),)
             rows.append(
-                CandidateRow(item, system.strip(), rank, same.most_common(1)[0][0], carried)
+                CandidateRow(text, system.strip(), rank, same.most_common(1)[0][0], carried)
             )
             lone += same.total() == 1
         close += len(ranked) > top and ranked[top].total() == ranked[top - 1].total()
     notes = []
-    if lacking := [item for item in texts if not spellings[item]]:
+    if lacking := [text for text in texts if not spellings[text]]:
         notes.append(f"These items have no answer: {listing(lacking)}.")
     if lone:
         notes.append(f"Only one person gave {lone:,} of the {counted(len(rows), 'answer')} taken.")
@@ -63,9 +68,35 @@ def harvest(study: Study, criterion: str = "", top: int = 2, system: str = SYSTE
         notes.append(
             f"For {counted(close, 'item')}, a later answer was as frequent, but not taken."
         )
-    if len(texts) < study.items.filter(dropped="").count():
-        notes.append("The answers for one text in several contexts were counted together.")
-    return Harvest(rows, notes)
+    return Harvest(list(items.values()), rows, notes)
+
+
+def _gist(text: str) -> str:
+    """Equal for answers that differ in case, spacing, their last mark or quotation marks."""
+    found = re.fullmatch(r"[\"“„«]([^\"“”„«»]+)[\"”“»]\.?", text)
+    return fold((found[1] if found else text).rstrip(".!。")) or text
+
+
+def conditions_of(study: Study) -> list[str]:
+    return sorted(set(study.items.filter(dropped="").values_list("condition", flat=True)) - {""})
+
+
+def _items(study: Study, condition: str) -> dict[int, ItemRow]:
+    """A text has the same candidates in every context, so only one of its contexts can be taken."""
+    shown = study.items.filter(dropped="")
+    items = {i.id: i.row for i in shown if not condition or fold(i.condition) == fold(condition)}
+    choose = f"choose one of the conditions {listing(conditions_of(study))}"
+    if not conditions_of(study):
+        choose = "the study has no conditions to choose from, so export the texts instead"
+    if not items:
+        raise UserError(f"no item has the condition {quote(condition)}; {choose}")
+    texts = Counter(item.text for item in items.values())
+    if repeated := [text for text, count in texts.items() if count > 1]:
+        raise UserError(
+            f"the answers for {listing(repeated, 3)} come from several contexts, and would be "
+            f"mixed; {choose}"
+        )
+    return items
 
 
 def _typed_criterion(study: Study, wanted: str) -> str:
@@ -94,12 +125,16 @@ def _next_draft(study: Study, slug: str, found: Harvest) -> Draft:
         check_slug(slug)
     except ValueError as error:
         raise UserError(f"{quote(slug)} cannot be a slug: {error}") from None
-    kept = draft_of(study).file.model_dump(mode="json", include=set(KEPT))
-    most = max(row.rank for row in found.candidates)
-    file = StudyFile.model_validate(
-        kept | {"slug": slug, "items": "-", "candidates_per_system": most}
-    )
-    return Draft(file, [item.row for item in study.items.filter(dropped="")], [])
+    keys = draft_of(study).file.model_dump(mode="json", include=set(KEPT))
+    groups = len({fold(item.group) or item for item in found.items})
+    keys |= {
+        "slug": slug,
+        "items": "-",
+        "consent": STARTING_CONSENT,  # The study's own describes another task.
+        "candidates_per_system": max(row.rank for row in found.candidates),
+        "items_per_participant": min(study.design.items_per_participant, groups),
+    }
+    return Draft(StudyFile.model_validate(keys), found.items, [])
 
 
 def _saved(draft: Draft, found: Harvest, must_be_new: bool = False) -> tuple[Study, list[str]]:

@@ -63,7 +63,17 @@ def fill_events(apps: Any, schema_editor: Any) -> None:
             raise ValueError(f"event {event.id} is not one that Tropelab wrote: {event.text}")
         for key in event.facts.keys() - {"pseudonym", "reason"}:
             event.facts[key] = int(event.facts[key])
+        if "reason" in event.facts:
+            event.facts["reason"] = _with_pseudonyms(event.study, event.facts["reason"])
         event.save(update_fields=["kind", "facts"])
+
+
+def _with_pseudonyms(study: Any, reason: str) -> str:
+    """Reasons were stored as they were typed, with any recruiter's ID or completion code."""
+    names = {}
+    for identity, code, number in study.visits.values_list("identity", "code", "number"):
+        names[identity] = names[code] = f"{'simulated' if study.rehearses_id else 'p'}{number:04}"
+    return re.sub(r"[A-Za-z0-9_-]{5,}", lambda found: names.get(found[0], found[0]), reason)
 
 
 def rename_permissions(apps: Any, schema_editor: Any) -> None:

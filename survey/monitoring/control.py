@@ -167,10 +167,6 @@ def erase_visit(study: Study, number: int, by: str = "") -> None:
     with launched(study) as study:
         visit = _locked_visit(study, number)
         places.release(study, [visit])
-        # 0.1.0 stored reasons as they were typed.
-        for event in study.events.filter(facts__reason__icontains=visit.identity):
-            event.facts["reason"] = _with_pseudonyms(study, event.facts["reason"])
-            event.save(update_fields=["facts"])
         visit.delete()
         places.promote(study)
         decisions_on(study, number).delete()  # A reason given for them may describe them.

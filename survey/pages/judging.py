@@ -129,7 +129,8 @@ class ItemPage(Judging):
 
     @property
     def title(self) -> str:
-        return self.stimulus.text
+        item = self.stimulus
+        return f"{item.text} ({item.context})" if item.context else item.text
 
     @property
     def proposed(self) -> list[int]:
@@ -191,7 +192,7 @@ class PracticePage(ExamplePage):
 
     def context(self, fields: list[Field]) -> dict[str, Any]:
         context = super().context(fields) | {"is_practice": True}
-        if any(field.problem for field in fields):
+        if any(field.expected for field in fields):
             context["explanation"] = markdown(self.script.design.practice[self.subject].explanation)
         return context
 

@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from django.utils.safestring import SafeString, mark_safe
@@ -13,6 +12,7 @@ from markdown_it import MarkdownIt
 from survey.design.extras import Question
 from survey.design.spec import ANSWER, Design
 from survey.models import COMMENT, Candidate, Study
+from survey.pages.chances import chances
 from tropelab.tables.text import fold
 
 # Raw HTML is escaped, script links are refused, and no image can call on another host.
@@ -85,14 +85,13 @@ class Script:
         return strata
 
     @cached_property
-    def shares(self) -> dict[int, Fraction]:
-        """Each stratum's share of the pages, if all groups are seen alike, and a group's items."""
-        sizes = Counter(self.groups.values())
-        counts = Counter((self.strata[id], sizes[group]) for id, group in self.groups.items())
-        shares: dict[int, Fraction] = defaultdict(Fraction)
-        for (stratum, size), count in counts.items():
-            shares[stratum] += Fraction(count, size * len(sizes))
-        return dict(shares)
+    def quotas(self) -> dict[int, float]:
+        """How many items of each stratum a person gets, on average."""
+        needs = {id: self.design.pages_a_round(len(i.systems)) for id, i in self.items.items()}
+        quotas: dict[int, float] = defaultdict(float)
+        for id, chance in chances(self.groups, needs, self.design.items_per_participant).items():
+            quotas[self.strata[id]] += chance
+        return {stratum: round(quota, 6) for stratum, quota in quotas.items()}
 
     @cached_property
     def most_alike(self) -> int:

@@ -30,7 +30,7 @@ def occurrences(phrase: str, text: str) -> list[tuple[int, int]]:
     words = (re.sub("['’]", "['’]", re.escape(word)) for word in phrase.split())
     pattern = r"\s+".join(words)
     # Only scripts that put spaces between words have edges to look for.
-    edge = r"[0-9A-Za-z\u00c0-\u024f\u0370-\u06ff]"
+    edge = r"[0-9A-Za-z\u00c0-\u024f\u0300-\u0963\u0966-\u0dff]"
     return [m.span() for m in re.finditer(rf"(?<!{edge}){pattern}(?!{edge})", text, re.IGNORECASE)]
 
 

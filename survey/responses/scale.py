@@ -51,8 +51,8 @@ class Scale(Labelled):
     def manner(self) -> str:
         if self.labels:
             points = ", ".join(f"{n} “{label}”" for n, label in enumerate(self.labels, 1))
-            return f"on a {self.size}-point scale with labelled points ({points})"
-        return f"on a {self.size}-point scale from 1 (“{self.low}”) to {self.size} (“{self.high}”)"
+            return f"on a scale of {self.size} labelled points ({points})"
+        return f"on a scale of whole points from 1 (“{self.low}”) to {self.size} (“{self.high}”)"
 
     def worded(self, words: Wording) -> Self:
         return self if self.labels else super().worded(words)

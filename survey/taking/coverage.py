@@ -14,7 +14,6 @@ An index keeps the items in that order, so an arrival reads only the few that ar
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from math import comb
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -97,12 +96,6 @@ def raters_by_cell(script: Script, item: Covered) -> list[int]:
     if script.design.is_paired:
         return [either_order(item.tally, *pair) for pair in combinations(systems, 2)]
     return [item.tally.get(str(system), 0) for system in systems]
-
-
-def pages_a_round(design: Design, systems: int) -> float:
-    if design.is_paired:
-        return max(comb(systems, 2), 1)
-    return max(systems / design.systems_per_page, 1) if design.systems_per_page else 1
 
 
 def stratify(script: Script) -> None:

@@ -26,7 +26,7 @@ def next_in_turn(script: Script, freed: Changes) -> list[Covered]:
     """The items that an arrival may get. Those in `freed` count as having fewer raters."""
     items = Item.objects.filter(study=script.study_id, dropped="").order_by("turn", "lottery")
     enough = script.design.items_per_participant * script.most_alike
-    queries = [items.filter(stratum=stratum)[:enough] for stratum in script.shares]
+    queries = [items.filter(stratum=stratum)[:enough] for stratum in script.quotas]
     if freed.items:
         queries.append(items.filter(id__in=list(freed.items)))
     found = {item.id: freed.applied(item) for query in queries for item in covered(query)}
@@ -48,13 +48,13 @@ def deal(script: Script, queue: Sequence[Covered], random: Random) -> Hand:
 
 
 def _items(script: Script, queue: Sequence[Covered]) -> list[Covered]:
-    """At most one of a group, and each stratum's share of them to within one."""
+    """At most one of a group, and each stratum's quota of them to within one."""
     firsts: dict[tuple, Covered] = {}
     for item in queue:
         firsts.setdefault((script.groups[item.id], script.strata[item.id]), item)
     groups = {group: column for column, group in enumerate(dict.fromkeys(g for g, _ in firsts))}
     count = min(script.design.items_per_participant, len(groups))
-    if len(script.shares) < 2:
+    if len(script.quotas) < 2:
         return list(firsts.values())[:count]
     return _matched(script, firsts, groups, count)
 
@@ -64,20 +64,20 @@ def _matched(
 ) -> list[Covered]:
     """An assignment problem: each slot for a stratum takes a group, at the least total cost.
 
-    A stratum whose share is no whole number has one more slot, which may take a blank instead.
+    A stratum whose quota is no whole number has one more slot, which may take a blank instead.
     """
     import numpy as np
     from scipy.optimize import linear_sum_assignment
 
-    slots = [(s, False) for s, share in script.shares.items() for _ in range(int(share * count))]
-    slots += [(s, True) for s, share in script.shares.items() if share * count % 1]
+    slots = [(s, False) for s, quota in script.quotas.items() for _ in range(int(quota))]
+    slots += [(s, True) for s, quota in script.quotas.items() if quota % 1]
     # An item's cost is its turn's place among the turns, and a little for its place in the queue.
     turns = {turn: n for n, turn in enumerate(sorted({item.turn for item in firsts.values()}))}
-    costs = {stratum: np.full(len(groups), math.inf) for stratum in script.shares}
+    costs = {stratum: np.full(len(groups), math.inf) for stratum in script.quotas}
     waiting = Counter((group, item.turn) for (group, _), item in firsts.items())
     for place, ((group, stratum), item) in enumerate(firsts.items()):
         # Of equals, take a group that has more items waiting, since one person takes only one.
-        rest = (place / len(firsts) / count - waiting[group, item.turn]) / len(script.shares)
+        rest = (place / len(firsts) / count - waiting[group, item.turn]) / len(script.quotas)
         costs[stratum][groups[group]] = turns[item.turn] + rest / (2 * count)
     blanks = len(slots) - count
     table = [

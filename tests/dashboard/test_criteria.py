@@ -1,12 +1,13 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from playwright.sync_api import expect
 
 from dashboard.starts import STARTS
 from modelruns.studyfiles import load_study
 from survey.design.launch import review_study
-from survey.models import Study
+from survey.models import Item, Study
 from tests.support.forms import current, opened, page, submit
-from tests.support.helpers import command
+from tests.support.helpers import accessibility_problems, command
 from tests.support.studies import criteria, outputs
 
 CHECK = '[[checks]]\nitem = "x"\ncriterion = "scale"\naccept = { good = 5, poor = [1, 2] }'
@@ -43,7 +44,7 @@ def test_a_check_follows_its_criterion_and_keeps_it_from_being_deleted(client, d
     submit(client, page("criteria"), **{"criteria-1-name": "fluency"})
     assert current().file.checks[0].criterion == "fluency"
     refused = submit(client, page("criteria"), **{"criteria-1-DELETE": "on"})
-    assert ("does not have" in refused.text, len(current().file.criteria)) == (True, 2)
+    assert ("keep that criterion" in refused.text, len(current().file.criteria)) == (True, 2)
 
 
 def test_the_preset_brings_and_takes_its_texts_and_check_but_leaves_yours(
@@ -81,3 +82,41 @@ def test_each_example_runs_from_the_dashboard_and_from_a_terminal(client, owner,
     command("example", name)
     command("load_study", f"{name}/study.toml")
     assert "are usable" in command("simulate", name, "--participants", 3)
+
+
+@pytest.mark.parametrize("named", ["slider", ""])
+def test_a_check_stays_with_its_criterion_when_two_change_places(client, draft, named):
+    submit(client, page("rules"), **{"checks-0-criterion": named})
+    form = opened(client, page("criteria"))
+    swap = {"criteria-0-": "criteria-1-", "criteria-1-": "criteria-0-"}
+    client.post(page("criteria"), {swap.get(k[:11], k[:11]) + k[11:]: v for k, v in form.items()})
+    file = current().file
+    assert (file.criteria[0].name, file.checks[0].criterion) == ("scale", "slider")
+
+
+def test_an_items_columns_outlast_a_correction_and_their_loss_is_told(client, owner):
+    def upload(text):
+        return SimpleUploadedFile("items.csv", text.encode())
+
+    sheet = upload("item,context,group\nfiery temper,A fiery temper.,g")
+    submit(client, "/new/?start=readings", item_file=sheet)
+    link = f"/studies/{Study.objects.get().slug}/items/"
+    submit(client, link, pasted="fiery tempers")
+    assert Item.objects.values_list("text", "group").get() == ("fiery tempers", "g")
+    told = client.get(submit(client, link, item_file=upload("item\nfiery tempers"))["Location"])
+    assert "had in the columns &quot;context&quot;, &quot;group&quot;" in told.text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_only_the_chosen_kinds_options_are_shown(client, draft, server, new_page):
+    tab = new_page()
+    tab.context.add_cookies(
+        [{"name": "sessionid", "value": client.session.session_key, "url": server}]
+    )
+    tab.goto(server + page("criteria"))
+    points, tie = (tab.locator(f"[name=criteria-1-{key}]") for key in ("points", "tie"))
+    expect(tie).to_be_hidden()
+    assert (points.is_visible(), accessibility_problems(tab)) == (True, [])
+    tab.locator("[name=criteria-1-response]").select_option("pair")
+    expect(points).to_be_hidden()
+    expect(tie).to_be_visible()

@@ -198,4 +198,4 @@ def test_a_pasted_list_keeps_the_targets_of_the_items_that_stay(
     load_study(path).members.create(user=owner)
     told = said(client, submit(client, page("content"), pasted="hot air\nthin ice"))
     assert current().items == [ItemRow("hot air", "air"), ItemRow("thin ice")]
-    assert 'other columns of "icy stare"' in told
+    assert "Removed what" not in told  # No item that stays has lost a column.

@@ -113,9 +113,11 @@ class Plan(Result):
     def assumptions(self) -> str:
         asked = self.question
         candidates = f"{asked.candidates:g} candidate{'' if asked.candidates == 1 else 's'}"
+        each = asked.items_per_participant
+        items = f"{each:.3g} item{'' if each == 1 else 's'}"
         return (
             f"The plan assumes {candidates} from each system, "
-            f"{asked.items_per_participant:.3g} items for each participant, "
+            f"{items} for each participant, "
             f"{counted(asked.comparisons, 'comparison')}, and ratings that vary as in "
             f"{self.source}."
         )

@@ -63,6 +63,7 @@ def report_files(results: Results) -> dict[str, bytes]:
     summary = results.as_json() | {
         "subject": data.subject,
         "figures": [name for name in files if "/" in name],
+        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
     }
     # It comes first, since it marks a folder as a report's.
     return {"results.json": json.dumps(summary, indent=1, ensure_ascii=False).encode()} | files

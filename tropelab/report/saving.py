@@ -1,5 +1,6 @@
-"""Puts a report's files into a folder. They replace only an earlier version of themselves."""
+"""Puts a report's files into a folder. They replace only an unedited version of themselves."""
 
+import hashlib
 import json
 import os
 import secrets
@@ -62,10 +63,16 @@ def _obstacle(files: Files, folder: Path, source: Path | None) -> str:
         return str(source)
     earlier = _summary(folder)
     if earlier.get("subject") == json.loads(files[SUMMARY])["subject"]:
-        return ""
+        hashes = earlier.get("sha256", {})
+        edited = (name for name in hashes if _is_edited(folder / name, hashes[name]))
+        return next((f"{folder / name}, which has been edited" for name in edited), "")
     if "analyses" in earlier:
         return f"a different one in {folder}"
     return next((str(folder / name) for name in files if os.path.lexists(folder / name)), "")
+
+
+def _is_edited(path: Path, written: str) -> bool:
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() != written
 
 
 def _summary(folder: Path) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 """A table and its options, as the commands and `api` take them."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike, fspath
+from os import PathLike
 from typing import TYPE_CHECKING, TypeAlias
 
-from tropelab.errors import UserError
+from tropelab.errors import UserError, listing
+from tropelab.tables.formats.rows import as_cell
 from tropelab.tables.formats.source import Source
 
 if TYPE_CHECKING:
@@ -19,7 +21,7 @@ def source_of(table: Tabular, encoding: str | None = None) -> Source:
     if isinstance(table, Source):
         return table
     if isinstance(table, str | PathLike):
-        return Source.open(fspath(table), encoding)
+        return Source.open(os.path.expanduser(table), encoding)
     import pandas as pd
 
     from tropelab.tables.formats.frames import FrameSource
@@ -32,9 +34,12 @@ def source_of(table: Tabular, encoding: str | None = None) -> Source:
 
 def assignments(given: Assignments) -> list[str]:
     """Each as "NAME=VALUE"."""
-    if isinstance(given, Mapping):
-        return [f"{name}={value}" for name, values in given.items() for value in several(values)]
-    return list(map(str, several(given)))
+    if not isinstance(given, Mapping):
+        return list(map(str, several(given)))
+    listed = {name: several(values) for name, values in given.items()}
+    if empty := [str(name) for name, values in listed.items() if not values]:
+        raise UserError(f"no value is given for {listing(empty)}")
+    return [f"{name}={as_cell(value)}" for name, values in listed.items() for value in values]
 
 
 def several(given: object) -> list:

@@ -17,10 +17,10 @@ document.querySelector("#new-study [name=candidate_file]")?.addEventListener("ch
   if (!pasted.value && !item_file.value) models.forEach((box) => (box.checked = false));
 });
 
-// Such a field is for some values (`data-is`) of another (`data-when`).
+// Such a field is for some values (`data-is`) of another (`data-for`).
 function showChosenFields() {
-  for (const field of document.querySelectorAll("[data-when]")) {
-    const isUsed = field.dataset.is.split(" ").includes(field.form.elements[field.dataset.when].value);
+  for (const field of document.querySelectorAll("[data-for]")) {
+    const isUsed = field.dataset.is.split(" ").includes(field.form.elements[field.dataset.for].value);
     field.closest(".field").hidden = !(isUsed || field.hasAttribute("aria-invalid"));
   }
 }

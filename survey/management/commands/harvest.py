@@ -25,6 +25,7 @@ class Command(StudyCommand):
             metavar="N",
             help="answers an item; default: 2",
         )
+        add("--condition", default="", metavar="NAME", help="take only its items")
         add("--system", default="people", metavar="NAME", help="default: people")
         add = parser.add_mutually_exclusive_group().add_argument
         add("--into", metavar="SLUG", help="a draft; if there is none, one with the study's items")
@@ -33,7 +34,9 @@ class Command(StudyCommand):
     def handle_study(self, study: Study, *, into: str | None, **options: Any) -> None:
         from survey.exports.harvest import harvest, plant
 
-        found = harvest(study, options["criterion"], options["top"], options["system"])
+        found = harvest(
+            study, *(options[key] for key in ("criterion", "top", "system", "condition"))
+        )
         self.remark(*found.notes)
         if into:
             draft, notes = plant(study, into, found)

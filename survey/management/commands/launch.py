@@ -26,7 +26,7 @@ class Command(StudyCommand):
         cell = study.design.cell
         self.say(
             f"{study} is {'ready' if check else 'open'}: {len(review.shown):,} items, "
-            f"{study.participants:,} participants, {review.raters:.1f} raters an {cell}."
+            f"{study.participants:,} participants, {review.raters} raters an {cell}."
         )
         if not check:
             self.say(f"While `tropelab serve` runs, its link is {study_link(study)}")

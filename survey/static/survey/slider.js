@@ -66,10 +66,6 @@ function followKeys({ field, range, line, choose }) {
   });
 }
 
-addEventListener("wheel", () => {
-  document.activeElement?.closest(".line")?.focus({ preventScroll: true });
-});
-
 function followPointers({ field, range, line, choose }) {
   let press = null;
   let isTouched = false;

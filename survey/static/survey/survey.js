@@ -12,6 +12,11 @@ const THANKS_MS = 2000;
 let seen = { step: null, away: 0, scripted: false };
 addEventListener("blur", () => seen.away++);
 
+// Someone who scrolls may go on with the arrow keys, which must then not change an answer.
+addEventListener("wheel", () => {
+  document.activeElement?.closest(".line, .options")?.focus({ preventScroll: true });
+});
+
 async function submit(event) {
   event.preventDefault();
   const form = event.target;

@@ -168,5 +168,11 @@ def test_the_printed_study_holds_everything_a_participant_may_see(db, study_file
     load_study(study_file(EVERYTHING))
     command("print_study", "trial")
     text = (tmp_path / "trial.html").read_text()
-    parts = ["May we?", "icy stare", "intense: accepted from 51 to 100", "first language", "models"]
+    parts = [
+        "May we?",
+        "icy stare",
+        "intense: accepted rating 51 to 100",
+        "first language",
+        "models",
+    ]
     assert all(part in text for part in [*parts, "Any comments?", "phrase 5", "word 5.1.2"])

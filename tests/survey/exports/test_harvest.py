@@ -1,5 +1,6 @@
 import csv
 import io
+from pathlib import Path
 
 import pytest
 
@@ -7,10 +8,10 @@ from modelruns.studyfiles import load_study
 from survey.models import Study
 from survey.monitoring.control import decide
 from tests.support.helpers import answer, command, exported, join
-from tests.support.studies import criteria
+from tests.support.studies import criteria, launched
 from tropelab.errors import UserError
 
-SAID = ["cold", "Hostile.", "hostile", " “hostile” ", "Cold!", "blue", "spam", "spam", "spam"]
+SAID = ["cold", "hostile", "Hostile.", " “hostile” ", "Cold!", "blue", "spam", "spam", "spam"]
 
 
 @pytest.fixture
@@ -55,3 +56,33 @@ def test_the_dashboard_has_a_button_for_it(study, client, admin_user):
     client.post("/studies/trial/results/harvest/", {"criterion": "text", "top": 1})
     draft = Study.objects.get(status="draft")
     assert [row["candidate"] for row in exported(draft.slug, "--candidates")] == ["hostile"]
+
+
+def test_a_candidate_is_always_something_that_was_typed(client, open_study):
+    said = [".5 litres", "5 litres", 'He said "no".', ":)", ":(", "..."]
+    keys = {"items_per_participant": 1, "participants": 6, "preset": "none"}
+    study = open_study(criteria("text"), items=["it"], systems=(), **keys)
+    for number, text in enumerate(said):
+        client.post(
+            f"/s/trial/v/{answer(join(study, number), pages=1).token}/", {"step": 1, "r1": text}
+        )
+    rows = csv.DictReader(io.StringIO(command("harvest", "trial", "--top", 9)))
+    assert [row["candidate"] for row in rows] == said
+
+
+def test_answers_from_two_contexts_are_never_mixed(db):
+    command("example", "readings")
+    study = launched(Path("readings/study.toml"))
+    for number in range(4):
+        answer(join(study, number))
+    with pytest.raises(UserError, match=r"several contexts.*choose one of the conditions"):
+        command("harvest", "readings")
+    command("harvest", "readings", "--condition", "figurative", "--into", "next")
+    assert {row["condition"] for row in exported("next", "--candidates")} == {"figurative"}
+
+
+def test_loading_a_file_names_the_system_that_it_removes(study, study_file, caplog):
+    load_study(path := study_file(items=["icy stare"], items_per_participant=1, slug="next"))
+    command("harvest", "trial", "--into", "next")
+    load_study(path)
+    assert 'Removed these systems, which the file does not have: "people".' in caplog.messages

@@ -235,3 +235,14 @@ def test_a_first_page_weighs_under_30_kb_with_all_that_it_loads(client, open_stu
     files = re.findall(r'"/static/([^"]+)"', html.decode())
     assert len(files) >= 5
     assert len(html) + sum(Path(finders.find(name)).stat().st_size for name in files) < 30_000
+
+
+def test_a_candidate_takes_its_direction_from_its_own_text(open_study, server, new_page):
+    rows = [
+        f"phrase {i},{s},{text}"
+        for i in range(3)
+        for s, text in enumerate(["نص Python جميل", "نص"])
+    ]
+    open_study(criteria("pair"), items=3, candidates=rows, preset="none")
+    begin(page := new_page(), f"{server}/s/trial/")
+    expect(page.locator(".text").first).to_have_css("direction", "rtl")

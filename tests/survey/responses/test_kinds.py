@@ -66,7 +66,7 @@ def test_a_check_excludes_those_who_fail_it(open_study, kind):
     [
         ("scale", "accept = { good = [51, 100] }", "cannot be passed"),
         ("pair", "accept = { good = 1, poor = 1 }", "cannot be passed"),
-        ("pair", THREE, "needs 2 candidates, and has 3"),
+        ("pair", THREE, "needs 2 candidates to show for .*, and has 3"),
         ("ranking", "accept = { a = [1, 2], b = [1, 2], c = [1, 2] }", "cannot be passed"),
         ("text", TWO, "needs accepted words"),
     ],
@@ -159,3 +159,17 @@ def test_each_criterion_is_analysed_on_its_own_scale_or_named_as_not_analysed(db
 def test_criteria_that_make_no_sense_are_explained(db, study_file, tables, keys, problem):
     with pytest.raises(UserError, match=problem):
         load_study(study_file(tables, **outputs(3, 3), **keys))
+
+
+@pytest.mark.parametrize(
+    ("check", "warning"),
+    [
+        ("accept = { good = [0, 100] }", "nobody can fail it"),
+        ("accept = { good = 5 }\namong_items = true", "that number of candidates"),
+    ],
+)
+def test_a_check_that_tests_nothing_or_stands_out_gets_a_warning(db, study_file, check, warning):
+    study = load_study(
+        study_file(f'{criteria("scale")}[[checks]]\nitem = "x"\n{check}', **outputs(3, 3))
+    )
+    assert warning in " ".join(review_study(study).warnings)

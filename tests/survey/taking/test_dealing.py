@@ -8,6 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from survey.design.launch import review_study
 from survey.models import Visit
 from survey.monitoring.standing import standing
 from survey.pages.plans import hand_of
@@ -152,3 +153,21 @@ def test_a_whole_latin_square_with_fillers_is_exact(db, study_file, tmp_path):
 def test_a_person_cannot_be_asked_for_more_items_than_there_are_groups(db, study_file, tmp_path):
     with pytest.raises(UserError, match="only 2 items can be shown to one person"):
         grouped(study_file, tmp_path, 2, 3)
+
+
+@pytest.mark.parametrize(("each", "raters"), [(8, "2.0 to 4.0"), (12, "2.0 to 8.0")])
+def test_fillers_take_no_place_from_a_condition_and_launch_gives_the_true_raters(
+    db, study_file, tmp_path, each, raters
+):
+    study = grouped(study_file, tmp_path, 4, 4, 8, items_per_participant=each, participants=8)
+    run_crowd(study, Random(4), dropping=0, failing=0)
+    items = study.items.in_bulk()
+    for hand in hands(study):
+        assert sorted(filter(None, (items[id].condition for id in hand))) == [
+            "c0",
+            "c1",
+            "c2",
+            "c3",
+        ]
+    counts = [item.coverage for item in items.values()]
+    assert review_study(study).raters == raters == f"{min(counts):.1f} to {max(counts):.1f}"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tropelab.errors import UserError
-from tropelab.tables.formats.rows import MAX_COLUMNS, Nested, Rows
+from tropelab.tables.formats.rows import MAX_COLUMNS, Nested, Rows, as_cell
 from tropelab.tables.formats.source import Source
 
 NAME = "the DataFrame"
@@ -59,6 +59,4 @@ def _cells(column: pd.Series) -> Iterator[str]:
 def _text(value: Any) -> str:
     if isinstance(value, list | tuple | set | dict | np.ndarray):
         return Nested(value)
-    if isinstance(value, float) and value.is_integer():  # One empty cell makes 7 into 7.0.
-        return str(int(value))
-    return unicodedata.normalize("NFC", str(value)).replace("\r\n", "\n")
+    return unicodedata.normalize("NFC", as_cell(value)).replace("\r\n", "\n")

@@ -10,7 +10,7 @@ RATING_COLUMNS = {
     "candidate": "The text rated.",
     "rating": "From 0 to 100.",
     "position": "The candidate's place on the screen, from 1.",
-    "shared": "True if several systems proposed this text: one rating, with a row for each.",
+    "shared": "True if systems on one page shared this text: one rating, with a row for each.",
     "seconds": "Time on the page.",
     "passed_check": "True if the participant finished and passed every check.",
     "exclusion_reason": "Why the main analysis leaves the participant out; empty if it does not.",
