@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
 
-from django import forms
+import pydantic
 from django.http import QueryDict
 
 from survey.pages.types import Given, Page
@@ -12,25 +13,33 @@ from survey.responses.base import Field, Problem
 MOST_FOCUS_LOSSES = 9999
 
 
-class Lenient(forms.Form):
+class Lenient(pydantic.BaseModel):
     """No person types these fields, so one that is wrong counts as absent."""
 
-    def given(self) -> dict:
-        self.is_valid()
-        return dict.fromkeys(self.fields) | self.cleaned_data
+    @classmethod
+    def of(cls, sent: QueryDict) -> Self:
+        return cls.model_validate(sent.dict())
+
+    @pydantic.field_validator("*", mode="wrap")
+    @classmethod
+    def _or_absent(cls, given: Any, validate: pydantic.ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return validate(given)
+        except pydantic.ValidationError:
+            return None
 
 
 class ConsentForm(Lenient):
-    consent = forms.ChoiceField(choices={"yes": "", "no": ""}, required=False)
-    nonce = forms.RegexField(r"\A[0-9a-f]{32}\Z", required=False)
+    consent: Literal["yes", "no"] | None = None
+    nonce: Annotated[str, pydantic.Field(pattern=r"^[0-9a-f]{32}$")] | None = None
 
 
 class StepForm(Lenient):
     """What comes with every page: its number, and what our script has noted."""
 
-    step = forms.IntegerField(min_value=0, required=False)
-    away = forms.IntegerField(min_value=0, required=False)
-    scripted = forms.IntegerField(required=False)
+    step: pydantic.NonNegativeInt | None = None
+    away: pydantic.NonNegativeInt | None = None
+    scripted: int | None = None
 
 
 @dataclass(frozen=True)
@@ -41,10 +50,8 @@ class Submission:
     seconds: float | None = None  # By default, the time since the page before.
 
     @classmethod
-    def noted(cls, answers: list[Given], noted: dict) -> "Submission":
-        """With the fields of a `StepForm`."""
-        losses = noted["away"] and min(noted["away"], MOST_FOCUS_LOSSES)
-        return cls(answers, losses, noted["scripted"] == 1)
+    def noted(cls, answers: list[Given], noted: StepForm) -> "Submission":
+        return cls(answers, noted.away and min(noted.away, MOST_FOCUS_LOSSES), noted.scripted == 1)
 
 
 def read_page(page: Page, posted: QueryDict) -> tuple[list[Given] | None, list[Field]]:

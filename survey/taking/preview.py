@@ -43,7 +43,7 @@ def preview(request: HttpRequest, slug: str, key: str) -> HttpResponse:
         return unknown()
     script = script_of(study)
     screens = Screens(script, is_preview=True, remark="" if script.items else _why_no_items(study))
-    answer = ConsentForm(request.POST).given()["consent"]
+    answer = ConsentForm.of(request.POST).consent
     if answer == "no":
         return screens.message(
             "declined", handoff=Handoff(script.design.recruiter.declining().advice)
@@ -55,7 +55,7 @@ def preview(request: HttpRequest, slug: str, key: str) -> HttpResponse:
 
     random = Random(request.GET["person"])  # The same link gives the same pages.
     plan, _ = new_plan(script, deal(script, unrated(script, random), random), random)
-    number = StepForm(request.POST).given()["step"]
+    number = StepForm.of(request.POST).step
     if number is None or number >= len(plan):
         return screens.step(plan, 0)
     answers, fields = read_page(page_of(script, plan[number]), request.POST)

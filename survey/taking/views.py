@@ -52,8 +52,8 @@ def consent(request: HttpRequest, slug: str) -> HttpResponse:
         return screens.message("broken_link", 400)
 
     # On an open link the form's nonce stands for the person, so one form makes one arrival.
-    answer = ConsentForm(request.POST).given()["consent"]
-    nonce = ConsentForm(request.POST or request.GET).given()["nonce"]
+    answer = ConsentForm.of(request.POST).consent
+    nonce = ConsentForm.of(request.POST or request.GET).nonce
     arrival = referred or (Arrival(nonce) if nonce else None)
     if arrival and answer == "yes":
         if not referred and is_flooding(request):
@@ -97,8 +97,8 @@ def _answer(request: HttpRequest, screens: Screens, found: Visit) -> HttpRespons
         keep_place(found)
     if request.method != "POST":
         return _reopened(screens, found) if AGAIN in request.GET else _current_page(screens, found)
-    noted = StepForm(request.POST).given()
-    if found.is_finished or noted["step"] != found.step:
+    noted = StepForm.of(request.POST)
+    if found.is_finished or noted.step != found.step:
         return _current_page(screens, found, screens.script.design.wording.already_saved)
     answers, fields = read_page(page_of(screens.script, found.plan[found.step]), request.POST)
     if answers is None:
