@@ -71,4 +71,6 @@ def database() -> dict[str, Any]:
     config = dj_database_url.parse(
         os.environ["DATABASE_URL"], conn_max_age=None, conn_health_checks=True
     )
-    return {**config, "OPTIONS": {"connect_timeout": 10, **config.get("OPTIONS", {})}}
+    # A statement that a connection repeats is planned once. It can have 65,535 parameters.
+    options = {"connect_timeout": 10, "server_side_binding": True, "prepare_threshold": 2}
+    return {**config, "OPTIONS": options | config.get("OPTIONS", {})}

@@ -15,7 +15,7 @@ from granian.log import LogLevels
 from tropelab.errors import UserError
 from tropelab.site.processes import end_with
 
-THREADS = 8  # In each process; each has a database connection.
+THREADS = 4  # In each process, with a database connection each. More would queue for Python's lock.
 WAITING_REQUESTS = 4096  # In each process. Beyond it, a request is answered with 503.
 
 
