@@ -11,12 +11,14 @@ from django.db.models import Count, Q
 from survey.design.launch import Review, review_study
 from survey.models import Candidate, Study
 from survey.presets import metaphor
-from survey.responses.slider import Slider
+from survey.responses.base import About, Criterion
 from survey.taking.exclusions import stated_rules
 from tropelab import api
-from tropelab.errors import UserError
+from tropelab.errors import UserError, listing, quote
+from tropelab.planning.pages import CHOSEN, RATED
 from tropelab.planning.plans import Blueprint, Plan
 from tropelab.planning.power import STUDY_OF_2019, Pilot
+from tropelab.tables.text import fold
 
 if TYPE_CHECKING:
     from tropelab.statistics.dataset import Dataset
@@ -27,26 +29,54 @@ SOME_SHARED = 0.2
 
 
 def plan_study(
-    study: Study, ratings: "Dataset | None", reference: str | None, **options: Any
+    study: Study,
+    ratings: "Dataset | None",
+    reference: str | None,
+    criterion: str | None = None,
+    uses_its_own: bool = True,
+    **options: Any,
 ) -> Plan:
-    """Ratings are taken to vary as in `ratings`, else as in its own, else as in the 2019 study."""
-    design = blueprint_of(study, review_study(study))
+    """Answers are taken to vary as in `ratings`, else as in its own, else as in public data."""
+    design = blueprint_of(study, review_study(study), criterion)
     pilot: Dataset | Pilot | None = ratings
-    if ratings is None and study.usable:
+    if ratings is None and study.usable and uses_its_own:
         from survey.dataset import dataset_of
         from tropelab.planning.pilot import pilot_of
 
         try:
-            pilot = pilot_of(dataset_of(study, reference))
+            parts = dataset_of(study, reference).by_criterion()
+            pilot = pilot_of(parts[_chosen(study, criterion).name])
         except UserError as error:
             design.notes.append(f"The study's own ratings were not used: {error}.")
     return api.power(pilot, design=design, **options)
 
 
-def blueprint_of(study: Study, review: Review) -> Blueprint:
-    design, counts = study.design, _candidate_counts(study, review)
-    if design.dealt_per_page or not all(isinstance(each, Slider) for each in design.asked):
-        raise UserError("the planner is only for studies that show all their systems on sliders")
+def compared(study: Study) -> list[Criterion]:
+    return [criterion for criterion in study.design.asked if criterion.outcome]
+
+
+def tests_of(study: Study) -> int:
+    """How many the main analysis will adjust over."""
+    systems, is_every_pair = study.systems.count(), study.design.analysis.contrasts == "all"
+    return (comb(systems, 2) if is_every_pair else systems - 1) * len(compared(study))
+
+
+def _chosen(study: Study, name: str | None) -> Criterion:
+    if not (criteria := compared(study)):
+        raise UserError(f"{study} compares no systems, so there is no difference to plan for")
+    found = [each for each in criteria if not name or fold(each.name) == fold(name)]
+    if not found:
+        raise UserError(
+            f"{quote(name or '')} is not among {listing(each.name for each in criteria)}"
+        )
+    if found[0].response not in (*RATED, *CHOSEN):
+        raise UserError(f"the planner does not know the response {quote(found[0].response)}")
+    return found[0]
+
+
+def blueprint_of(study: Study, review: Review, name: str | None = None) -> Blueprint:
+    """For the criterion of that name, or else the first."""
+    design, criterion, counts = study.design, _chosen(study, name), _candidate_counts(study, review)
     if len(counts) < 2:
         raise UserError(f"{study} has only one system, so there is no difference to plan for")
     # The comparison that has the least to go on stands for all.
@@ -57,7 +87,8 @@ def blueprint_of(study: Study, review: Review) -> Blueprint:
         raise UserError(f"{first} and {second} have fewer than two items in common to plan with")
     candidates = harmonic_mean([counts[name][item] for name in (first, second) for item in common])
     excluded, why_excluded = _excluded(study)
-    notes = []
+    notes = [f"This is the plan for {criterion.name}."] if compared(study)[1:] else []
+    span = len(list(criterion.possible(1))) - 1 if criterion.about is About.EACH else None
     if len(common) < shown:
         notes.append(
             f"{first} and {second} have only {len(common):,} of the {shown:,} items in common, "
@@ -69,15 +100,19 @@ def blueprint_of(study: Study, review: Review) -> Blueprint:
             "so the others must differ by more than the difference asked for."
         )
     return Blueprint(
-        candidates=round(candidates, 2),
+        candidates=min(round(candidates, 2), design.shown_per_system),
         items_per_participant=min(design.items_per_participant, shown) * len(common) / shown,
-        comparisons=comb(len(counts), 2),
+        comparisons=tests_of(study),
         excluded=excluded,
         reward=design.reward,
         currency=design.currency,
         size=(len(common), study.participants),
         why_excluded=why_excluded,
         notes=notes,
+        response=criterion.response,
+        systems=len(counts),
+        systems_per_page=design.dealt_per_page,
+        span=span,
     )
 
 

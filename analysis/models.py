@@ -18,10 +18,10 @@ class Report(Job):
 
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="reports")
     rehearsal = models.BooleanField(default=False, help_text="Of simulated participants.")
-    # In place of a study: someone's file, until it has been analysed, and how to read it.
+    # In place of a study: someone's file, until it has been analysed.
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
     upload = models.BinaryField(default=b"")
-    reading = models.JSONField(default=dict)
+    reading = models.JSONField(default=dict)  # How to read it, and under "asked" any options.
     reference = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     read_at = models.DateTimeField(null=True, help_text="When the worker took the ratings.")

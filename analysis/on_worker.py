@@ -9,8 +9,10 @@ from tropelab.site.jobs.dispatch import send
 from tropelab.site.jobs.foreground import see_through
 
 
-def await_report(study: Study, reference: str | None) -> Report:
-    report = Report.objects.create(study=study, reference=(reference or "")[:200])
+def await_report(study: Study, reference: str | None, asked: dict) -> Report:
+    report = Report.objects.create(
+        study=study, reference=(reference or "")[:200], reading={"asked": asked}
+    )
     if settings.REDIS_URL:
         send([report])
     for _ in see_through(Report.objects.filter(id=report.id)):

@@ -11,9 +11,10 @@ from survey.dataset import dataset_of
 from survey.simulating.crowd import Simulation, simulate
 from tropelab import api
 from tropelab.statistics.dataset import Dataset, from_file
+from tropelab.statistics.options import Options
 from tropelab.tables.formats.source import Source
-from tropelab.tables.ratings.reader import Layout
 from tropelab.tables.ratings.scale import Scale
+from tropelab.tables.ratings.shapes import Layout
 
 MOST_SIMULATED = 300
 
@@ -33,10 +34,12 @@ def fill_report(report: Report) -> None:
 
 def _dataset(report: Report) -> Dataset:
     study, reference, reading = report.study, report.reference or None, report.reading
+    asked = reading.get("asked", {})
     if study is None:
         source = Source(reading["name"], bytes(report.upload), reading["encoding"])
         scale = reading["scale"] and Scale(**reading["scale"])
-        return from_file(source, reference, Layout(reading["columns"], reading["where"], scale))
+        layout = Layout(reading["columns"], reading["where"], scale, reading.get("response", ""))
+        return from_file(source, reference, layout, Options().but(**asked))
     if report.rehearsal:
         study = simulate(study, Simulation(), min(study.participants, MOST_SIMULATED))
-    return dataset_of(study, reference)
+    return dataset_of(study, reference, **asked)

@@ -1,8 +1,9 @@
-"""`analyze --json` beside Rscript with lmerTest, whole process against whole process."""
+"""`analyze --json` beside Rscript with lmerTest or clmm, whole process against whole process."""
 
 import json
 from pathlib import Path
 
+from benchmarks import discrete
 from benchmarks.common import TROPELAB, process, run_parts, scratch, side_by_side, timed
 from benchmarks.simulated import piled
 
@@ -52,5 +53,61 @@ def million(data):
     print(f"  {count:,} ratings, three fits and the report: {seconds:.0f} s, {memory:.2f} GB")
 
 
+def race_clmm(name, path, criteria):
+    columns = [part for each in criteria for part in ("--column", f"rating={each}")]
+    command = [*TROPELAB, "analyze", "--ratings", path, "--response", "scale", "--json", *columns]
+    ours, (*_, out) = timed(lambda: process(command), 3)
+    theirs, _, lines = process(["Rscript", Path(__file__).with_name("clmm.R"), path, *criteria])
+    side_by_side(name, ours, "clmm", theirs)
+    found = [
+        contrast
+        for analysis in json.loads(out)["analyses"]
+        for contrast in analysis["contrasts"]
+        if contrast["reference"] == json.loads(out)["reference"]
+    ]
+    expected = [map(float, line.split()) for line in lines.strip().splitlines()]
+    gap = max(
+        max(abs(contrast["estimate"] - estimate), abs(contrast["model_se"] - se)) / se
+        for contrast, (estimate, se) in zip(found, expected, strict=True)
+    )
+    print(f"  estimates and standard errors differ by at most {gap:.1%} of a standard error")
+
+
+def rankme(data):
+    criteria = ["informativeness", "naturalness", "quality"]
+    race_clmm("RankME's three criteria", data / "rankme" / "ratings.csv", criteria)
+
+
+def scale(data):
+    table = discrete.scale(7, items=200, participants=150, each=16, gain=0.4)
+    table.to_csv(FOLDER / "scale.csv", index=False)
+    race_clmm(f"{len(table):,} ratings on a scale", FOLDER / "scale.csv", ["rating"])
+
+
+def hundred_thousand(data):
+    sizes = {"items": 1000, "participants": 2000, "gain": 0.3}
+    for name, table, options in (
+        (
+            "ratings of 4 systems",
+            discrete.scale(8, each=13, systems=4, **sizes),
+            ["--response=scale"],
+        ),
+        (
+            "ratings of 17",
+            discrete.scale(9, each=25, systems=17, shown=2, **sizes),
+            ["--response=scale"],
+        ),
+        ("choices among 4", discrete.choices(10, each=50, systems=4, tie=0.4, **sizes), []),
+    ):
+        table.to_csv(path := FOLDER / "large.csv", index=False)
+        command = [*TROPELAB, "analyze", "--ratings", path, *options, "--out", FOLDER / name]
+        seconds, memory, _ = process(command)
+        print(f"  {len(table):,} {name}, with the report: {seconds:.0f} s, {memory:.2f} GB")
+
+
 if __name__ == "__main__":
-    run_parts(__doc__, [paper, large, four_systems, webnlg, million], data=True)
+    run_parts(
+        __doc__,
+        [paper, large, four_systems, webnlg, million, rankme, scale, hundred_thousand],
+        data=True,
+    )

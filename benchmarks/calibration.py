@@ -13,9 +13,12 @@ from scipy.stats import ttest_ind
 from benchmarks.common import run_parts
 from benchmarks.simulated import between_raters, gaussian, one_at_a_time, other_items, piled, uneven
 from tropelab.planning.power import STUDY_OF_2019, Question, Spread
-from tropelab.statistics.analyses import analyze
-from tropelab.statistics.linear.ladder import estimate
+from tropelab.statistics.analyses import Recipe, analyze
+from tropelab.statistics.families import adjusted
+from tropelab.statistics.outcomes.continuous import OUTCOME
+from tropelab.tables.ratings.scale import Scale
 
+LINEAR = Recipe(OUTCOME, Scale())
 STUDIES = 1000
 NULL_STUDIES = 2000
 NULLS = {
@@ -63,7 +66,7 @@ def each_study(function, first_seed, studies=STUDIES):
 def first_pair(simulate, seed):
     """A pair's test uses no other system's ratings, so the others need not be fitted."""
     table = simulate(seed).query("system in ['s0', 's1']")
-    tested = analyze(table, "s0", estimate).tested
+    tested = analyze(table, "s0", LINEAR).tested
     plain = (table["rating"][table["system"] == s] for s in ("s0", "s1"))
     return (
         any(contrast.numbers.p < 0.05 for contrast in tested),
@@ -82,7 +85,8 @@ def false_positives():
 
 
 def any_pair(simulate, seed):
-    return any(contrast.clear for contrast in analyze(simulate(seed), "s0", estimate).tested)
+    ((analysis,),) = adjusted([[analyze(simulate(seed), "s0", LINEAR)]])
+    return any(contrast.clear for contrast in analysis.tested)
 
 
 def families():
@@ -96,9 +100,7 @@ def families():
 def found(question, items, participants, seed):
     sizes = (items, participants, question.items_per_participant, question.candidates)
     table = gaussian(seed, question.spread, question.difference, *sizes)
-    return (
-        analyze(table, "s0", estimate).tested[0].numbers.p < question.alpha / question.comparisons
-    )
+    return analyze(table, "s0", LINEAR).tested[0].numbers.p < question.alpha / question.comparisons
 
 
 def planner():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.urls import reverse
 
+from dashboard.forms.analysis import PlanForm
 from dashboard.forms.base import PartForm
 from dashboard.forms.content import ContentForm
 from dashboard.forms.criteria import CriteriaForm
@@ -21,6 +22,7 @@ TABS: dict[str, tuple[str, type[PartForm]]] = {
     "wording": ("Wording", WordingForm),
     "rules": ("Rules", RulesForm),
     "recruiting": ("Recruiting", RecruitingForm),
+    "analysis": ("Analysis", PlanForm),
 }
 
 

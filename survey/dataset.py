@@ -1,99 +1,109 @@
-"""A stored study's ratings, and all that a report says about the study, as plain data."""
+"""A stored study's answers, and all that a report says about the study, as plain data."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import pandas as pd
 
-from survey.design.printout import procedure
-from survey.exports.answers import rating_rows
+from survey.exports.answers import choice_rows, rating_rows, text_rows
+from survey.exports.facts import facts_of
+from survey.exports.further import FurtherColumns
 from survey.models import Study
-from survey.pages.script import launched_script
-from survey.responses.base import Criterion
-from survey.taking.exclusions import stated_rules
+from survey.monitoring import departures
+from survey.responses.base import About, Criterion
 from survey.taking.places import lapsed
 from tropelab.errors import Message, UserError
-from tropelab.statistics.dataset import Dataset, Measure, StudyFacts, from_frame, subject_of
+from tropelab.statistics.dataset import Dataset, Measure, from_frame, subject_of
+from tropelab.statistics.options import NAMES
+from tropelab.tables.ratings import choices
 from tropelab.tables.ratings.scale import Scale
+from tropelab.tables.write import Row
 
 ROWS_AT_ONCE = 100_000  # So that a million rows are never all Python objects at once.
+OF_ALL = ["participant", "item", "criterion", "passed_check", "exclusion_reason", "simulated"]
 
 
-def dataset_of(study: Study, reference: str | None = None) -> Dataset:
+def dataset_of(study: Study, reference: str | None = None, **asked: Any) -> Dataset:
+    """`asked` has the options that take the place of the planned ones."""
     study.refresh_from_db()
     design = study.design
-    analysed = {criterion.name: criterion for criterion in design.asked if criterion.outcome}
-    unanswered = {each.name: _why_not(each) for each in design.asked if not each.outcome}
-    if not analysed:
-        raise UserError(
-            Message.listed(f"{study} cannot be analysed, as ", dict.fromkeys(unanswered.values()))
+    planned = design.analysis.options
+    options = planned.but(**asked)
+    table = _answers(study, FurtherColumns(study, options))
+    facts = facts_of(study)
+    measures = {each.name: measure_of(each) for each in design.asked if each.outcome}
+    data = from_frame(study.title, table, reference or facts.reference, options, facts, measures)
+    unplanned = [
+        f"{name}: {options.told(name)}, where the plan said {planned.told(name)}"
+        for name in NAMES
+        if options.told(name).casefold() != planned.told(name).casefold()
+    ]
+    if data.reference and data.reference != facts.reference:
+        unplanned.append(
+            f"the reference is {data.reference}, where the plan said {facts.reference}"
         )
-    table, facts = _ratings(study), _facts(study)
-    data = from_frame(study.title, table, reference or facts.reference, None, facts)
-    departures = [f"{e.at:%Y-%m-%d}: {e.text}" for e in study.events.all() if e.departs]
-    if data.reference != facts.reference:
-        departures.append(
-            f"The reference is {data.reference}, where the plan said {facts.reference}"
-        )
+    answered = {*data.ratings["criterion"].cat.categories, *data.texts}
     return replace(
         data,
-        measures={name: _measure(criterion) for name, criterion in analysed.items()},
-        unanswered=unanswered,
+        unanswered={c.name: "it has no answers" for c in design.asked if c.name not in answered},
         collecting=study.is_collecting,
         at_work=study.held - lapsed(study).count(),
-        departures=departures,
-        subject=subject_of(study.slug, study.created_at.timestamp(), data.reference),
+        departures=departures.of_size(study),
+        decisions=departures.of_participants(study),
+        unplanned=unplanned,
+        subject=subject_of(study.slug, study.created_at.timestamp(), data.reference, options),
     )
 
 
-def _why_not(criterion: Criterion) -> str:
-    table = criterion.about.value
-    return f"Tropelab has no model for {table}; they are in the study's export of {table}"
-
-
-def _measure(criterion: Criterion) -> Measure:
+def measure_of(criterion: Criterion) -> Measure:
     assert criterion.outcome
+    if criterion.about is About.ALL:
+        return Measure(criterion.outcome, Scale(choices.LOSS, choices.WIN))
     lowest, *_, highest = criterion.possible(1)
     return Measure(criterion.outcome, Scale(int(lowest[0]), int(highest[0])))
 
 
-def _ratings(study: Study) -> pd.DataFrame:
-    rows = rating_rows(study, with_others=False)
-    header, parts = list(next(rows)), []
-    while part := list(islice(rows, ROWS_AT_ONCE)):
-        parts.append(pd.DataFrame(part, columns=header))
-    if not parts:
+def _answers(study: Study, further: FurtherColumns) -> pd.DataFrame:
+    design, tables = study.design, []
+    if design.asking(About.EACH):
+        ratings = _frame(rating_rows(study, with_others=further.is_wanted))
+        tables.append(further.of_ratings(ratings))
+    if design.asking(About.ALL):
+        tables.append(_as_ratings(_frame(choice_rows(study)), further))
+    if design.asking(About.ITEM):
+        texts = _frame(text_rows(study))
+        tables.append(texts[[*OF_ALL, "text", *(["context"] if "context" in texts else [])]])
+    if all(table.empty for table in tables):
         raise UserError(
             Message(
                 f"{study} has no ratings yet; to rehearse, run `tropelab simulate {study}`",
                 "there were no ratings yet; a rehearsal shows a report without any",
             )
         )
-    return pd.concat(parts, ignore_index=True)
+    table = pd.concat([table for table in tables if not table.empty], ignore_index=True)
+    order = {criterion.name: place for place, criterion in enumerate(design.asked)}
+    return table.sort_values("criterion", key=lambda names: names.map(order), kind="stable")
 
 
-def _facts(study: Study) -> StudyFacts:
-    assert study.launched_at
-    return StudyFacts(
-        slug=study.slug,
-        launched_at=study.launched_at,
-        reference=study.design_data["reference"],
-        wanted=study.participants,
-        consented=study.arrivals,
-        erased=study.arrivals - study.visits.filter(number__lte=study.arrivals).count(),
-        procedure=_procedure(study),
-        systems={system.name: system.provenance for system in study.systems.all()},
-        events=[(event.at, event.text) for event in study.events.all()],
-        planted=study.simulation["effect"] if study.simulation else None,
+def _as_ratings(table: pd.DataFrame, further: FurtherColumns) -> pd.DataFrame:
+    def both(first: str, second: str) -> list:
+        return choices.interleaved(table[first].tolist(), table[second].tolist())
+
+    ratings = pd.Series(choices.EVEN, table.index).mask(
+        table["choice"] == table["first"], choices.LOSS
     )
+    ratings = ratings.mask(table["choice"] == table["second"], choices.WIN)
+    columns = {name: both(name, name) for name in OF_ALL}
+    columns |= {"system": both("first", "second")}
+    columns |= {"candidate": both("first_candidate", "second_candidate")}
+    columns |= choices.sides(columns["system"], ratings.tolist())
+    return pd.DataFrame(columns | further.of_choices(table))
 
 
-def _procedure(study: Study) -> list[str]:
-    script = launched_script(study.id)
-    design = script.design
-    origin = "" if study.is_simulated else f" through {design.recruiter.label}"
-    return [
-        f"We recruited {study.arrivals:,} participants{origin}.",
-        *procedure(script, is_past=True),
-        f"By rules fixed at launch, we left out those who {', or '.join(stated_rules(design))}.",
-    ]
+def _frame(rows: Iterator[Row]) -> pd.DataFrame:
+    header, parts = list(next(rows)), []
+    while part := list(islice(rows, ROWS_AT_ONCE)):
+        parts.append(pd.DataFrame(part, columns=header))
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=header)

@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING, Any
 
 from tropelab.errors import UserError, listing
 from tropelab.examples import EXAMPLES
+from tropelab.statistics.options import Options
 from tropelab.tables.arguments import Assignments, Tabular, column_pairs, several, source_of
 from tropelab.tables.formats.rows import as_cell
 from tropelab.tables.items import ItemRow
-from tropelab.tables.ratings.reader import Layout
+from tropelab.tables.ratings.shapes import Layout
 from tropelab.tables.text import fold
 
 if TYPE_CHECKING:
@@ -55,24 +56,39 @@ def read_ratings(
     column: Assignments = (),
     where: Assignments = (),
     encoding: str | None = None,
+    response: str | None = None,
+    covariate: str | Sequence[str] | None = None,
+    by: str | None = None,
+    contrasts: str | None = None,
+    margin: "float | Assignments | None" = None,
+    metric: str | Sequence[str] | None = None,
     **unknown: object,
 ) -> "Dataset":
-    """Ratings that `analyze`, `power` and `tune` take in place of a table and these options.
+    """Answers that `analyze`, `power` and `tune` take in place of a table and these options.
 
     reference: the system that the others are compared with.
     scale: the lowest and the highest possible rating.
     column: the table's own headings, as in {"participant": "WorkerId", "rating": ["A", "B"]}.
     where: the rows to keep, as in {"status": "Approved"} or ["block!=practice"].
     encoding: of a file that is not UTF-8.
+    response: "scale" if the ratings are ordinal. Choices and texts are known by their columns.
+    covariate: columns to control for.
+    by: a column within whose levels the systems are compared, with a test of the interaction.
+    contrasts: "reference" to compare the systems with that one alone, and not "all" pairs.
+    margin: for a test of equivalence, in points; for several criteria, as in {"fluency": 0.5}.
+    metric: columns of automatic scores, to set beside people's answers.
     """
     from tropelab.statistics.dataset import Dataset, from_file
 
     if unknown:
         raise UserError(f"there is no option {listing(unknown)}; help(api.read_ratings) lists them")
-    layout = Layout.of(column, where, scale)
+    layout = Layout.of(column, where, scale, response)
+    options = Options().but(
+        covariate=covariate, by=by, contrasts=contrasts, margin=margin, metric=metric
+    )
     if not isinstance(table, Dataset):
-        return from_file(source_of(table, encoding), as_cell(reference) or None, layout)
-    if reference or encoding or layout != Layout.of():
+        return from_file(source_of(table, encoding), as_cell(reference) or None, layout, options)
+    if reference or encoding or layout != Layout.of() or options != Options():
         raise UserError("these ratings have been read already; give the options to read_ratings")
     return table
 
@@ -98,27 +114,35 @@ def power(
     excluded: float | None = None,
     reward: float | None = None,
     currency: str | None = None,
+    response: str | None = None,
+    points: int | None = None,
+    systems: int | None = None,
+    systems_per_page: int | None = None,
     design: "Blueprint | None" = None,
     **reading: Any,
 ) -> "Plan":
     """Says how many items and participants it takes to find a difference.
 
-    Ratings are taken to vary as in `table`, or else as in the 2019 study. The study to be planned
-    is like that one, or like `design`, except in what the other arguments say.
+    Answers are taken to vary as in `table`, or else as in public data of that `response`:
+    "slider", "scale" (of so many `points`), "pair", "ranking" or "best_worst". The study to be
+    planned is like that one, or like `design`, except in what the other arguments say. For choices,
+    the difference is in percentage points above an even share of wins.
     """
     from tropelab.planning.plans import Blueprint, plan
-    from tropelab.planning.power import STUDY_OF_2019, Pilot
+    from tropelab.planning.power import Pilot, public_pilot
 
     if table is None or isinstance(table, Pilot):
         if reading:
             raise UserError(
                 f"{listing(reading)}: power has no such option, unless a table is given"
             )
-        pilot = table or STUDY_OF_2019
+        pilot = table or public_pilot(response or (design.response if design else "slider"))
     else:
         from tropelab.planning.pilot import pilot_of
 
         pilot = pilot_of(read_ratings(table, **reading))
+    if points is not None and not (response == "scale" and points in range(2, 102)):
+        raise UserError("points are for the response scale, which needs at least 2")
     blueprint = (design or Blueprint.like(pilot)).but(
         candidates=candidates,
         items_per_participant=items_per_participant,
@@ -126,6 +150,10 @@ def power(
         excluded=excluded,
         reward=reward,
         currency=currency and currency.upper(),
+        response=response,
+        span=points and points - 1,
+        systems=systems,
+        systems_per_page=systems_per_page,
     )
     return plan(pilot, blueprint, difference, items, participants, target)
 

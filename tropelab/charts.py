@@ -1,16 +1,21 @@
 """The look that all figures share, and their files."""
 
 import io
+import re
 import warnings
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Any
 
 import matplotlib
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 INK, SOFT, LINE, TEAL, RUST = "#1e2528", "#566166", "#dcd9d0", "#14626b", "#b5541c"
+SHADES = LinearSegmentedColormap.from_list("rating", [RUST, "#f3ead9", TEAL])
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.color": INK,
@@ -25,7 +30,7 @@ STYLE: dict[Any, Any] = {
     "ytick.color": SOFT,
     "svg.fonttype": "none",  # Text stays text, in whichever script the reader's fonts have.
     "svg.hashsalt": "tropelab",
-    "pdf.fonttype": 42,
+    "pdf.fonttype": 42,  # Publishers refuse Type 3. Each further font, such as bold, is slow.
 }
 WIDTH = 8.2  # Of a report's figures, in inches.
 
@@ -61,3 +66,22 @@ def label(text: str, width: int) -> str:
     """A user's text on one line of at most `width` characters."""
     line = "".join(c for c in " ".join(text.split()) if c.isprintable())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def labels(texts: Iterable[str], width: int) -> list[str]:
+    """Like `label`, but texts that would be cut alike show where they begin to differ."""
+    lines = [label(text, len(text)) for text in texts]
+    alike = defaultdict(list)
+    for line in dict.fromkeys(lines):
+        alike[label(line, width)].append(line)
+    short = {}
+    for cut, same in alike.items():
+        if len(same) == 1:
+            short[same[0]] = cut
+            continue
+        common, head = commonprefix(same), same[0][: width // 4]  # noqa: RUF071 (no paths)
+        word = re.search(rf"[^\W_]{{0,{width // 4}}}$", common)
+        ends = [line[word.start() if word else len(common) :] for line in same]
+        shown = labels(ends, max(width - len(head) - 1, 4))
+        short |= {line: f"{head}…{end}" for line, end in zip(same, shown, strict=True)}
+    return [short[line] for line in lines]

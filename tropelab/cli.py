@@ -22,6 +22,7 @@ Run a study
   generate        Run the study's models and store their candidates
   preview         Print a link that shows the study and stores nothing
   print_study     Write the whole study as one file, for an ethics board
+  preregister     Write its design, size, exclusions and analysis as one file
   simulate        Rehearse the study with simulated participants
   launch          Freeze the study and open it to participants
   serve           Start the web server

@@ -18,6 +18,9 @@ class Grid:
     rows: Sequence[Sequence[str]]  # The header first.
     text_columns: int = 1
 
+    def __bool__(self) -> bool:
+        return len(self.rows) > 1
+
     def __str__(self) -> str:
         widths = [max(map(len, column)) for column in zip(*self.rows, strict=True)]
         return "\n".join(self._line(row, widths) for row in self.rows)

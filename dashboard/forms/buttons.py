@@ -64,11 +64,6 @@ class SyncForm(Form):
     prolific_study = forms.CharField(label="Prolific’s study ID", required=False)
 
 
-class AnalysisForm(Form):
-    reference = forms.CharField(label="Reference system", max_length=200, required=False)
-    rehearse = Pressed()
-
-
 class HarvestForm(Form):
     criterion = forms.CharField(max_length=50)
     condition = forms.CharField(required=False)
@@ -88,6 +83,7 @@ class DeleteForm(Form):
 
 
 class DifferenceForm(Form):
+    criterion = forms.CharField(required=False, max_length=50)
     difference = forms.FloatField(
-        label="Difference to detect, in rating points", min_value=0.1, max_value=100, initial=10
+        label="Difference to detect", min_value=0.01, max_value=100, required=False
     )

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from dashboard.forms.analysis import option_fields, read
 from dashboard.forms.base import (
     TABLES,
     Form,
@@ -14,22 +15,24 @@ from dashboard.forms.base import (
     uploaded,
 )
 from tropelab.errors import UserError
-from tropelab.tables.ratings.reader import (
-    OPTIONAL,
-    REQUIRED,
-    Layout,
-    choose_reference,
-    read_ratings,
-)
+from tropelab.statistics.options import Options
+from tropelab.tables.ratings.reader import choose_reference, read_ratings
 from tropelab.tables.ratings.scale import Scale
+from tropelab.tables.ratings.shapes import COLUMNS, Layout
 
 
 class UploadForm(Form):
     file = forms.FileField(
         label="Ratings",
         widget=TABLES,
-        help_text="A table with participant, item, system and rating columns; "
-        "optionally criterion, rank, candidate and passed_check.",
+        help_text="A table with participant and item columns, and also system and rating; or "
+        "first, second and choice; or text. It may have criterion, rank and passed_check.",
+    )
+    response = forms.ChoiceField(
+        label="Kind of rating",
+        choices={"": "Distances, as on a slider", "scale": "Ordered points of a scale"},
+        required=False,
+        help_text="Choices and texts are known by their columns.",
     )
     reference = forms.CharField(
         label="Reference system",
@@ -46,8 +49,12 @@ class UploadForm(Form):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.main, self.more = list(self.fields), "Other headings, rows to keep, encoding"
-        self.fields |= {name: heading_field(name) for name in (*REQUIRED, *OPTIONAL)}
+        self.main, self.more = (
+            list(self.fields),
+            "Further questions, other headings, rows to keep, encoding",
+        )
+        self.fields |= option_fields()
+        self.fields |= {name: heading_field(name) for name in COLUMNS}
         self.fields["rating"] = text_area(
             2,
             label=self.fields["rating"].label,
@@ -66,20 +73,22 @@ class UploadForm(Form):
 
     def clean(self) -> dict[str, Any]:
         """Reads the file now, so that a bad cell is named beside the field."""
-        given = self.cleaned_data
+        given, self.asked = self.cleaned_data, read(self)
         if self.errors:
             return given
         self.source, at_fault = uploaded(given["file"], given["encoding"]), "high"
         try:
             self.layout = Layout(
-                [(name, line) for name in (*REQUIRED, *OPTIONAL) for line in lines_of(given[name])],
+                [(name, line) for name in COLUMNS for line in lines_of(given[name])],
                 lines_of(given["where"]),
                 _scale(given["low"], given["high"]),
+                given["response"],
             )
             at_fault = "file"
-            columns, _ = read_ratings(self.source, self.layout)
+            columns, _ = read_ratings(self.source, self.layout, Options().but(**self.asked).columns)
             at_fault = "reference"
-            choose_reference(set(columns["system"]), given["reference"])
+            if "system" in columns:
+                choose_reference(set(columns["system"]), given["reference"])
         except UserError as error:
             self.complain(at_fault, error)
         return given

@@ -36,12 +36,14 @@ def show(request: Request, study: Study) -> HttpResponse:
         "systems": [f"{system} ({runs_on(system.options)})" for system in study.systems.all()],
         "preview": preview_path(study),
         "form": form,
+        "compared": [each.name for each in study.design.asked if each.outcome],
     }
     if study.is_draft:
         context |= _checklist(request, study, review)
-    difference = form.cleaned_data["difference"] if form.is_valid() else None
+    asked = form.cleaned_data if form.is_valid() else {}
+    context["criterion"] = asked.get("criterion")
     try:
-        context |= _power(study, review, difference)
+        context |= _power(study, review, asked.get("difference"), asked.get("criterion"))
     except UserError as error:
         context["no_plan"] = sentence(error)
     return render(request, "dashboard/plan.html", context)
@@ -60,10 +62,12 @@ def _checklist(request: Request, study: Study, review: Review) -> dict[str, Any]
     }
 
 
-def _power(study: Study, review: Review, difference: float | None) -> dict[str, Any]:
+def _power(
+    study: Study, review: Review, difference: float | None, criterion: str | None
+) -> dict[str, Any]:
     from analysis.blueprint import blueprint_of  # Brings SciPy with it.
 
-    blueprint = blueprint_of(study, review)
+    blueprint = blueprint_of(study, review, criterion)
     plan = api.power(design=blueprint, difference=difference)
     assert plan.own
     header, *rows = plan.cells()
@@ -103,3 +107,14 @@ def launch_it(request: Request, study: Study, based_on: Basis | None) -> HttpRes
 @study_page
 def print_it(request: Request, study: Study) -> HttpResponse:
     return document(printed(study).encode())
+
+
+@study_page
+def preregister(request: Request, study: Study) -> HttpResponse:
+    from analysis.preregistration import preregistration  # Brings pandas with it.
+
+    try:
+        return document(preregistration(study).encode())
+    except UserError as error:
+        messages.error(request, sentence(error))
+        return redirect("plan", study.slug)

@@ -17,7 +17,8 @@ from django.utils.http import content_disposition_header
 from analysis.models import Report
 from dashboard.access import Request, studies_of, study_page
 from dashboard.actions import study_action
-from dashboard.forms.buttons import AnalysisForm, HarvestForm
+from dashboard.forms.analysis import AnalysisForm, OptionsForm
+from dashboard.forms.buttons import HarvestForm
 from dashboard.forms.uploads import UploadForm
 from dashboard.telling import sentence, warn
 from survey.exports.harvest import conditions_of, harvest, plant
@@ -63,7 +64,8 @@ def show(request: Request, study: Study) -> HttpResponse:
         "study": study,
         "systems": study.systems.all(),
         "tables": tables_of(study),
-        "can_analyse": any(criterion.outcome for criterion in study.design.asked),
+        "options": OptionsForm(study.design.analysis.options),
+        "can_compare": any(criterion.outcome for criterion in study.design.asked),
         "conditions": conditions_of(study),
         "typed": study.design.asking(About.ITEM),
     }
@@ -73,8 +75,8 @@ def show(request: Request, study: Study) -> HttpResponse:
 
 
 @study_action("results", AnalysisForm)
-def analyze(request: Request, study: Study, reference: str, rehearse: bool) -> str:
-    send([study.reports.create(reference=reference, rehearsal=rehearse)])
+def analyze(request: Request, study: Study, reference: str, rehearse: bool, asked: dict) -> str:
+    send([study.reports.create(reference=reference, rehearsal=rehearse, reading={"asked": asked})])
     return "The analysis has been started."
 
 
@@ -115,6 +117,7 @@ def uploads(request: Request) -> HttpResponse:
             reading={
                 "name": form.source.name,
                 "encoding": form.source.encoding,
+                "asked": form.asked,
                 **asdict(form.layout),
             },
             reference=form.cleaned_data["reference"],

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from django.utils import timezone
 
+from survey.design.columns import review_analysis
 from survey.design.criteria import review_criteria
 from survey.design.drafts import is_outdated, is_superseded
 from survey.design.spec import Design
@@ -79,6 +80,7 @@ def review_study(study: Study) -> Review:
     review.warnings += metaphor.warnings(design, (item.text for item in review.shown))
     _review_origins(systems, review)
     _review_design(design, review)
+    review.obstacles += review_analysis(study, review.script)
     return review
 
 

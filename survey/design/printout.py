@@ -63,7 +63,7 @@ def _example(design: Design, example: Example) -> dict[str, object]:
     }
 
 
-def printed(study: Study) -> str:
+def printed(study: Study, template: str = "survey/printed.html", more: dict | None = None) -> str:
     """One HTML file with everything that any participant may see, and the rules."""
     script = script_of(study)
     design = script.design
@@ -87,4 +87,4 @@ def printed(study: Study) -> str:
         "questions": script.questions.values(),
         "items": [(item, sorted(set(item.candidates.values()))) for item in script.items.values()],
     }
-    return render_to_string("survey/printed.html", context)
+    return render_to_string(template, context | (more or {}))

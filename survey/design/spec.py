@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny, model_validator
 
+from survey.design.analysis import Analysis
 from survey.design.extras import Check, Example, Practice, Question
 from survey.design.schema import Schema, Text, shaped
 from survey.design.wording import Wording, completed
@@ -69,6 +70,7 @@ class Design(Schema):
     questions: list[Question] = Field([], max_length=30)
     exclusions: Exclusions = Exclusions()
     wording: Wording = Wording()
+    analysis: Analysis = Analysis()
 
     @model_validator(mode="before")
     @classmethod

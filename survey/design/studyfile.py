@@ -21,6 +21,7 @@ from tropelab.tables.candidates import CandidateRow
 from tropelab.tables.formats.source import Source, Undecodable
 from tropelab.tables.header import Wanted, best_header
 from tropelab.tables.items import ItemRow
+from tropelab.tables.ratings.choices import TIE
 from tropelab.tables.text import fold
 
 MAX_FILE_BYTES = 2**20
@@ -29,7 +30,6 @@ MAX_NAME = 200
 MAX_PARTICIPANTS = 1_000_000
 MAX_COMPLETIONS = 3_000_000
 SIMULATED = "-simulated"
-TIE = "tie"
 
 
 def check_slug(slug: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from survey.design.studyfile import TIE
 from survey.exports.materials import Materials
 from survey.exports.participants import OUTCOME, in_groups, outcome_cells, pseudonym
 from survey.models import Answer, Study, Trial
@@ -13,6 +12,7 @@ from survey.pages.judging import ItemPage
 from survey.pages.script import launched_script
 from survey.pages.types import Given
 from survey.responses.base import About
+from tropelab.tables.ratings.choices import TIE
 from tropelab.tables.ratings.codebook import RATING_COLUMNS
 from tropelab.tables.write import Row
 
@@ -78,17 +78,8 @@ def rating_rows(study: Study, with_others: bool = True) -> Iterator[Row]:
             for candidate in same:
                 _, system, rank, text, *_ = known.candidates[candidate]
                 yield (
-                    *(
-                        id,
-                        participant,
-                        trial,
-                        page.stimulus.text,
-                        system,
-                        rank,
-                        text,
-                        value,
-                        position,
-                    ),
+                    *(id, participant, trial, page.stimulus.text),
+                    *(system, rank, text, value, position),
                     *(len(same) > 1, seconds, *outcome, criterion),
                     *(known.cells(page.subject, candidate) if with_others else ()),
                 )
@@ -112,24 +103,9 @@ def choice_rows(study: Study) -> Iterator[Row]:
                     continue
                 choice = TIE if one == other else (first if one < other else second).system
                 yield (
-                    *(
-                        participant,
-                        page.stimulus.text,
-                        first.system,
-                        second.system,
-                        choice,
-                        criterion.name,
-                    ),
-                    *(
-                        trial,
-                        first.text,
-                        second.text,
-                        *positions,
-                        one,
-                        other,
-                        is_identical,
-                        seconds,
-                    ),
+                    *(participant, page.stimulus.text, first.system, second.system, choice),
+                    *(criterion.name, trial, first.text, second.text),
+                    *(*positions, one, other, is_identical, seconds),
                     *(*outcome, *known.cells(page.subject, *ids)),
                 )
 
@@ -142,15 +118,8 @@ def text_rows(study: Study) -> Iterator[Row]:
         for given in answers.values():
             if given.asked in names:
                 yield (
-                    *(
-                        participant,
-                        page.stimulus.text,
-                        given.asked,
-                        given.text,
-                        trial,
-                        shown,
-                        seconds,
-                    ),
+                    *(participant, page.stimulus.text, given.asked, given.text),
+                    *(trial, shown, seconds),
                     *(*outcome, *known.cells(page.subject)),
                 )
 

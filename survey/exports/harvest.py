@@ -1,6 +1,5 @@
 """People's most frequent typed answers, as a system of candidates for another study."""
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
@@ -18,7 +17,7 @@ from survey.studies import editing
 from tropelab.errors import UserError, counted, listing, quote
 from tropelab.tables.candidates import CandidateRow
 from tropelab.tables.items import ItemRow
-from tropelab.tables.text import fold
+from tropelab.tables.text import commonest, fold
 
 SYSTEM = "people"
 KEPT = ("title", "language", "participants")
@@ -40,27 +39,25 @@ def harvest(
     if not system.strip():
         raise UserError("the system needs a name")
     name, items = _typed_criterion(study, criterion), _items(study, condition)
-    spellings: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    typed: dict[str, list[str]] = defaultdict(list)
     for answered in answered_pages(study):
         item = items.get(answered.page.subject)
         for given in answered.answers.values():
             if item and given.asked == name and not answered.exclusion:
-                spellings[item.text][_gist(given.text)][given.text] += 1
-    if not spellings:
+                typed[item.text].append(given.text)
+    if not typed:
         raise UserError(f"{study} has no answers yet from people who finished and are not excluded")
     texts = [item.text for item in items.values()]
     rows, close, lone = [], 0, 0
     for text in texts:
-        ranked = sorted(spellings[text].values(), key=Counter.total, reverse=True)
-        for rank, same in enumerate(ranked[:top], 1):
-            carried = (("given_by", str(same.total())),)
-            rows.append(
-                CandidateRow(text, system.strip(), rank, same.most_common(1)[0][0], carried)
-            )
-            lone += same.total() == 1
-        close += len(ranked) > top and ranked[top].total() == ranked[top - 1].total()
+        ranked = commonest(typed[text])
+        for rank, (answer, count) in enumerate(ranked[:top], 1):
+            carried = (("given_by", str(count)),)
+            rows.append(CandidateRow(text, system.strip(), rank, answer, carried))
+            lone += count == 1
+        close += len(ranked) > top and ranked[top][1] == ranked[top - 1][1]
     notes = []
-    if lacking := [text for text in texts if not spellings[text]]:
+    if lacking := [text for text in texts if not typed[text]]:
         notes.append(f"These items have no answer: {listing(lacking)}.")
     if lone:
         notes.append(f"Only one person gave {lone:,} of the {counted(len(rows), 'answer')} taken.")
@@ -69,12 +66,6 @@ def harvest(
             f"For {counted(close, 'item')}, a later answer was as frequent, but not taken."
         )
     return Harvest(list(items.values()), rows, notes)
-
-
-def _gist(text: str) -> str:
-    """Equal for answers that differ in case, spacing, their last mark or quotation marks."""
-    found = re.fullmatch(r"[\"“„«]([^\"“”„«»]+)[\"”“»]\.?", text)
-    return fold((found[1] if found else text).rstrip(".!。")) or text
 
 
 def conditions_of(study: Study) -> list[str]:

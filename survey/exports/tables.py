@@ -49,7 +49,8 @@ def with_ratings(study: Study) -> Study:
             f"the candidates of {study} have changed since it was simulated; simulate it again, "
             f"or name {rehearsal} for the earlier ratings"
         )
-    if study.design.asked != rehearsal.design.asked:
+    ours, theirs = study.design, rehearsal.design
+    if (ours.asked, ours.analysis.options) != (theirs.asked, theirs.analysis.options):
         raise UserError(
             f"{study} asks otherwise than when it was simulated; simulate it again, or name "
             f"{rehearsal} for the earlier answers"

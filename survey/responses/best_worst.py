@@ -11,6 +11,7 @@ from survey.responses.base import NEARLY_ALWAYS, About, Criterion, Field, Proble
 class BestWorst(Criterion):
     label = "Best and worst: the two ends among the candidates"
     about = About.ALL
+    outcome = "choices"
     systems = (2, 20)
     monotony = f"chose the same two positions {NEARLY_ALWAYS:.0%} of the time"
     html = """

@@ -15,6 +15,7 @@ UNNOTICED = 10  # A simulated person calls it a tie if their two likings are thi
 class Pair(Criterion):
     label = "Pair: one of two candidates"
     about = About.ALL
+    outcome = "choices"
     systems = (2, 2)
     has_ties = True
     monotony = f"chose one side, or neither, {NEARLY_ALWAYS:.0%} of the time"

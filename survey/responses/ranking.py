@@ -20,6 +20,7 @@ from survey.responses.base import (
 class Ranking(Criterion):
     label = "Ranking: all the candidates in order"
     about = About.ALL
+    outcome = "choices"
     systems = (2, 10)
     monotony = f"gave one order {NEARLY_ALWAYS:.0%} of the time"
     html = """

@@ -14,6 +14,7 @@ FEWEST, MOST = 2, 11
 
 class Scale(Labelled):
     label = "Scale: one of 2 to 11 points for each candidate"
+    outcome = "ordinal"
     html = """
 {% call group(field, not criterion.labels and field.name ~ "-ends") %}
   {% if criterion.labels %}

@@ -20,7 +20,9 @@ def draft(study_file, owner):
     return study
 
 
-@pytest.mark.parametrize("tab", ["content", "criteria", "wording", "rules", "recruiting"])
+@pytest.mark.parametrize(
+    "tab", ["content", "criteria", "wording", "rules", "recruiting", "analysis"]
+)
 def test_saving_a_tab_untouched_changes_nothing(client, draft, tab):
     before = current()
     assert submit(client, page(tab)).status_code == 302

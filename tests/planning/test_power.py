@@ -7,9 +7,11 @@ from statsmodels.stats.power import TTestPower
 
 from modelruns.studyfiles import load_study
 from tests.support.helpers import SHARED, answer, command, command_json, join, needs_shared
-from tests.support.ratings import save, simulated
+from tests.support.ratings import ranked, save, simulated
+from tests.support.studies import criteria, outputs
+from tropelab import api
 from tropelab.errors import UserError
-from tropelab.planning.power import STUDY_OF_2019, Question, Spread
+from tropelab.planning.power import PARAPHRASES, RANKME, STUDY_OF_2019, Question, Spread
 
 
 def test_with_unlimited_participants_power_is_a_t_tests_over_items():
@@ -155,3 +157,51 @@ def test_the_plan_says_when_many_candidates_cannot_differ(db, study_file):
         "90% of the candidates are proposed by several"
         in command_json("power", "trial")["notes"][1]
     )
+
+
+@needs_shared
+def test_the_defaults_for_scales_and_choices_are_the_public_datas_spreads():
+    scale = api.power(SHARED / "rankme" / "ratings.csv", column={"rating": "informativeness"})
+    pairs = api.power(SHARED / "paraphrase-pairs" / "choices.csv")
+    for fitted, default in ((scale, RANKME), (pairs, PARAPHRASES)):
+        assert vars(fitted.spread) == pytest.approx(vars(default.spread), abs=0.01)
+    assert pairs.question.pages.response == "pair"
+
+
+def test_a_page_is_worth_more_the_more_it_asks():
+    def power(response, **keys):
+        return (
+            api.power(
+                response=response, systems=5, items=60, participants=20, difference=15, **keys
+            )
+            .rows[0]
+            .power[0]
+        )
+
+    assert (
+        power("pair")
+        < power("ranking", systems_per_page=3)
+        < power("best_worst")
+        < power("ranking")
+    )
+    assert (
+        power("slider", systems_per_page=1) < power("slider", systems_per_page=3) < power("slider")
+    )
+
+
+def test_a_pilot_of_choices_is_known_by_its_pages_and_plans_only_choices():
+    table = ranked(simulated(systems=4, participants=40))
+    plan = api.power(table)
+    assert (plan.question.pages.response, plan.question.comparisons) == ("ranking", 6)
+    assert "wins 60% of its pairs" in str(plan)
+    with pytest.raises(UserError, match="the pilot has choices, and the plan is for ratings"):
+        api.power(table, response="scale")
+
+
+def test_each_criterion_is_planned_on_its_own_scale_and_all_are_adjusted_for(db, study_file):
+    load_study(study_file(criteria("scale", "pair"), **outputs(20, 3)))
+    scale, pair = (
+        command_json("power", "trial", "--criterion", c)["question"] for c in ("scale", "pair")
+    )
+    assert (scale["difference"], pair["difference"], pair["comparisons"]) == (0.4, 10, 6)
+    assert scale["spread"]["item"] == pytest.approx(RANKME.spread.item * 4 / 5)

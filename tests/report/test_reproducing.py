@@ -1,4 +1,4 @@
-"""A report's R script, run with the real lmerTest."""
+"""A report's R script, run with the real lmerTest and clmm."""
 
 import shutil
 import subprocess
@@ -9,10 +9,13 @@ import pytest
 from tests.support.helpers import command, unavailable
 from tests.support.ratings import (
     harsh_and_kind_raters,
+    on_a_scale,
+    ranked,
     save,
     simulated,
     table_in,
     unequal_groups,
+    with_columns,
     with_failures,
 )
 
@@ -37,23 +40,52 @@ TABLES = {
         ]
     ),
 }
+THREE = with_columns(simulated(systems=3, ranks=1, participants=16, items=14, each=7))
+CHOICES = ranked(THREE, tie=4).rename(columns={"first_genre": "genre"}).drop(columns="second_genre")
+WITH_OPTIONS = {
+    "covariates": (THREE, "--covariate", "length", "--covariate", "genre", "--by", "genre"),
+    "scale": (
+        on_a_scale(THREE).query("item != 'item 1' or system != 'sys2'"),
+        *("--response", "scale", "--covariate", "length"),
+    ),
+    "scale, one at the top": (
+        on_a_scale(THREE).pipe(
+            lambda t: t.assign(rating=t["rating"].mask(t["system"] == "sys2", 5))
+        ),
+        *("--response", "scale"),
+    ),
+    "rankings with ties": (CHOICES, "--covariate", "length", "--by", "genre"),
+    "one order, and a sure winner": (
+        ranked(THREE)
+        .query("first < second")
+        .pipe(lambda t: t.assign(choice=t["choice"].mask(t["second"] == "sys2", "sys2"))),
+    ),
+}
 TOLERANCES = {"estimate": 1e-4, "se": 1e-4, "df": 1e-3, "p": 1e-2, "p_holm": 1e-2}
+# clmm's search has no gradient, and stops sooner than ours.
+LOOSER = {"estimate": 5e-3, "se": 5e-3, "df": 2e-2, "p": 5e-2, "p_holm": 5e-2}
 # Loading lmerTest takes longer than the fits, so one R runs every script, each apart from the rest.
 EACH_SCRIPT = "for (script in commandArgs(TRUE)) source(script, new.env(), chdir = TRUE)"
 
 
-def test_the_r_script_reproduces_every_number_with_lmertest(tmp_path, blank_figures, subtests):
-    has_it = ["Rscript", "-e", 'stopifnot(nzchar(system.file(package = "lmerTest")))']
-    if not shutil.which("Rscript") or subprocess.run(has_it, capture_output=True).returncode:
-        unavailable("R with lmerTest is not installed")
-    for name, table in TABLES.items():
-        command("analyze", "--ratings", save(table, tmp_path), "--out", name)
-    scripts = [f"{name}/reproduce.R" for name in TABLES]
+def test_the_r_script_reproduces_every_number(tmp_path, blank_figures, subtests):
+    has_them = 'stopifnot(c("lmerTest", "ordinal") %in% .packages(TRUE))'
+    if not shutil.which("Rscript") or subprocess.run(["Rscript", "-e", has_them]).returncode:
+        unavailable("R with lmerTest and ordinal is not installed")
+    cases = {name: (table,) for name, table in TABLES.items()} | WITH_OPTIONS
+    for name, (table, *options) in cases.items():
+        command("analyze", "--ratings", save(table, tmp_path), "--out", name, *options)
+    scripts = [f"{name}/reproduce.R" for name in cases]
     subprocess.run(["Rscript", "-e", EACH_SCRIPT, *scripts], check=True)
-    for name in TABLES:
-        with subtests.test(name):
-            ours, theirs = table_in(f"{name}/table.csv"), table_in(f"{name}/reproduced.csv")
-            assert ours["analysis"].tolist() == theirs["analysis"].tolist()
-            for column, tolerance in TOLERANCES.items():
-                reported, refitted = (pd.to_numeric(t[column]).tolist() for t in (ours, theirs))
-                assert reported == pytest.approx(refitted, rel=tolerance, nan_ok=True)
+    for name, (_, *options) in cases.items():
+        files = [("table.csv", "reproduced.csv")]
+        if "--by" in options:
+            files.append(("interactions.csv", "reproduced-interactions.csv"))
+        is_linear = set(table_in(f"{name}/table.csv")["response"]) == {"slider"}
+        for both in files:
+            with subtests.test(name):
+                ours, theirs = (table_in(f"{name}/{file}") for file in both)
+                assert ours["system"].tolist() == theirs["system"].tolist()
+                for column, tolerance in (TOLERANCES if is_linear else LOOSER).items():
+                    reported, refitted = (pd.to_numeric(t[column]).tolist() for t in (ours, theirs))
+                    assert reported == pytest.approx(refitted, rel=tolerance, nan_ok=True), column

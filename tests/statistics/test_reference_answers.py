@@ -1,4 +1,4 @@
-"""The fits against lmerTest's, on other people's data."""
+"""The fits against R's, on other people's data."""
 
 import json
 
@@ -40,3 +40,51 @@ def test_webnlgs_pairs_agree_with_lmertests_model_of_all_17_systems():
     ours = {contrast["system"]: contrast["estimate"] for contrast in analysis["contrasts"][:16]}
     for row in expected["fixed"][1:]:
         assert abs(ours[row["term"].removeprefix("system")] - row["estimate"]) < row["se"]
+
+
+def agrees(ours, theirs, se="se"):
+    return (
+        max(abs(ours["estimate"] - theirs["estimate"]), abs(ours[se] - theirs["se"]))
+        < 0.02 * theirs["se"]
+    )
+
+
+def test_rankmes_scales_match_clmm():
+    expected = json.loads((SHARED / "rankme" / "expected.json").read_text())
+    columns = [f"--column=rating={name}" for name in list(expected)[1:]]
+    path = SHARED / "rankme" / "ratings.csv"
+    analyses = command_json("analyze", "--ratings", path, "--response", "scale", *columns)[
+        "analyses"
+    ]
+    assert len(analyses) == 3
+    for analysis in analyses:
+        theirs, contrasts = expected[analysis["criterion"]], analysis["contrasts"][:2]
+        terms = {row["term"]: row for row in theirs["fixed"]}
+        assert (analysis["formula"], analysis["response"]) == (theirs["formula"], "scale")
+        assert contrasts[0]["log_likelihood"] == pytest.approx(theirs["loglik"], abs=1e-3)
+        assert all(agrees(c, terms.pop(f"system{c['system']}"), "model_se") for c in contrasts)
+        assert all(agrees(cut, terms.pop(cut["name"])) for cut in contrasts[0]["thresholds"])
+        assert not terms
+
+
+def test_the_paraphrases_choices_match_glmer():
+    expected = json.loads((SHARED / "paraphrase-pairs" / "expected.json").read_text())
+    path = SHARED / "paraphrase-pairs" / "choices.csv"
+    (analysis,) = command_json("analyze", "--ratings", path, "--reference", "dips")["analyses"]
+    side, *systems = expected["fixed"]
+    for contrast, theirs in zip(analysis["contrasts"][:3], systems, strict=True):
+        assert contrast["system"] == theirs["term"]
+        assert agrees(contrast, theirs, "model_se")
+        assert agrees(contrast["slopes"][0], side)
+    assert analysis["ranking"] == ["vae", "sep_ae", "lbow", "dips"]
+
+
+def test_the_cosine_halves_the_2019_effect_and_agrees_with_people_below_the_ceiling():
+    path = SHARED / "metaphor-study" / "ratings-with-cosine.csv"
+    out = command_json("analyze", "--ratings", path, "--covariate", "cosine", "--metric", "cosine")
+    (contrast,), found = out["analyses"][0]["contrasts"], out["metrics"][0]["by_candidate"]
+    assert [contrast["estimate"], contrast["se"]] == pytest.approx([6.998, 2.408], abs=1e-3)
+    assert [contrast["df"], contrast["slopes"][0]["estimate"]] == pytest.approx(
+        [121, 99.24], abs=0.05
+    )
+    assert [found["spearman"]["value"], found["ceiling"]] == pytest.approx([0.43, 0.81], abs=0.01)

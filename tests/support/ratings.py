@@ -26,6 +26,32 @@ def simulated(systems=2, participants=24, items=20, each=10, ranks=2, effect=8, 
     return table.assign(rating=table["rating"].round().clip(0, 100).astype(int))
 
 
+def on_a_scale(table, cuts=(28, 38, 48, 58)):
+    return table.assign(rating=1 + np.digitize(table["rating"], cuts))
+
+
+def ranked(table, tie=0, seed=0):
+    """Choices between every two systems of a page, in a random order, by their ratings."""
+    rows = table[table["rank"] == 1].drop(columns="rank").sample(frac=1, random_state=seed)
+    rows = rows.assign(place=range(len(rows)))
+    both = rows.merge(rows, on=["participant", "item"]).query("place_x < place_y")
+    lead = both["rating_y"] - both["rating_x"]
+    choice = both["system_y"].where(lead > 0, both["system_x"]).mask(lead.abs() < tie, "tie")
+    names = {"system_x": "first", "system_y": "second"}
+    for column in set(rows) - {"participant", "item", "system", "rating", "place"}:
+        names |= {f"{column}_x": f"first_{column}", f"{column}_y": f"second_{column}"}
+    return both[["participant", "item", *names]].rename(columns=names).assign(choice=choice)
+
+
+def with_columns(table, seed=0):
+    """A candidate's `length`, which is related to its rating, and an item's `genre`."""
+    random = np.random.default_rng(seed)
+    means = table.groupby("candidate")["rating"].mean()
+    lengths = (means + random.normal(0, 8, len(means))).round(1)
+    genres = np.where(table["item"].str[5:].astype(int) % 2, "news", "poem")
+    return table.assign(length=table["candidate"].map(lengths), genre=genres)
+
+
 def unequal_groups():
     """One rating each: from eight people who disagree for b, and sixty who agree for a."""
     ratings = [60 + 35 * (-1) ** n for n in range(8)] + [45 + 2 * (-1) ** n for n in range(60)]

@@ -5,7 +5,8 @@ import io
 import openpyxl
 
 from tropelab.tables.formats.source import Source
-from tropelab.tables.ratings.reader import Layout, read_ratings
+from tropelab.tables.ratings.reader import read_ratings
+from tropelab.tables.ratings.shapes import Layout
 
 CLEAN = (
     "participant,item,system,rating,passed_check\n"

@@ -11,7 +11,12 @@ from tropelab.planning.power import Question
 
 @styled()
 def power_figure(
-    question: Question, items: list[int], most_participants: int, target: float, source: str
+    question: Question,
+    items: list[int],
+    most_participants: int,
+    target: float,
+    sought: str,
+    source: str,
 ) -> Figure:
     figure = Figure((7, 4), layout="constrained")
     axes = figure.subplots()
@@ -24,6 +29,6 @@ def power_figure(
     axes.set(xlabel="Usable participants", ylabel="Power", xlim=(0, sizes[-1]), ylim=(0, 1.01))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid()
-    axes.set_title(f"A difference of {question.difference:g} points, given {label(source, 50)}")
+    axes.set_title(f"{sought.capitalize()},\ngiven {label(source, 60)}")
     figure.legend(loc="outside right center", frameon=False)
     return figure

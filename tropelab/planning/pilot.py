@@ -1,4 +1,4 @@
-"""What a pilot study's ratings say about the spread to plan for."""
+"""What a pilot study's answers say about the spread to plan for."""
 
 import math
 from collections import defaultdict
@@ -6,38 +6,72 @@ from contextlib import suppress
 from dataclasses import astuple
 from statistics import fmean
 
+import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
 from tropelab.errors import UserError
+from tropelab.planning.pages import Pages
 from tropelab.planning.power import Pilot, Spread
-from tropelab.statistics.analyses import analyze, included, of_finishers
+from tropelab.statistics.analyses import Recipe, analyze, included, of_finishers
 from tropelab.statistics.dataset import Dataset
-from tropelab.statistics.linear.ladder import estimate
+from tropelab.statistics.outcome import outcome_named
 from tropelab.statistics.pairs import GROUPS, by_system
+from tropelab.tables.ratings.choices import EVEN, LOSS, WIN
 
 OF_CELLS = {by_system(group): group for group in GROUPS}
+SOME_CIRCLES = 0.1  # Identical texts leave a few rankings without a sole winner or loser.
 
 
 def pilot_of(data: Dataset) -> Pilot:
-    ratings = included(data.single().ratings)
-    spread = _spread(ratings, data.reference)
-    pages = ratings.groupby([*GROUPS, "system"], observed=True).size()
-    candidates = round(pages.median())
-    best = None
-    if candidates > 1 and "rank" in ratings:
-        with suppress(UserError):
-            best = _spread(ratings[ratings["rank"] == ratings["rank"].min()], data.reference)
-    finished = of_finishers(data.ratings)["participant"].nunique()
-    excluded = 1 - ratings["participant"].nunique() / finished
-    source = f"SIMULATED ratings of {data.title}" if data.simulated else data.title
-    span = data.scale.high - data.scale.low
-    each = round(ratings.groupby("participant", observed=True)["item"].nunique().median())
-    comparisons = math.comb(ratings["system"].nunique(), 2)
-    doubt = _doubt(ratings, spread)
+    data = data.single()
+    ratings, outcome = included(data.ratings), outcome_named(data.outcome)
+    if ratings.empty:
+        raise UserError("nobody in it is left after the exclusions")
+    pages, best, leniency = _pages(ratings, outcome.response), None, 0.0
+    if pages.is_chosen:
+        spread, candidates = _spread_of_choices(ratings), 1
+    else:
+        spread, leniency = _spread(ratings, data)
+        candidates = round(ratings.groupby([*GROUPS, "system"], observed=True).size().median())
+        if candidates > 1 and "rank" in ratings:
+            with suppress(UserError):
+                best, _ = _spread(ratings[ratings["rank"] == ratings["rank"].min()], data)
+    page = "rating_id" if pages.response == "pair" else "item"
+    each = ratings.groupby("participant", observed=True)[page].nunique()
     return Pilot(
-        source, candidates, spread, best, excluded, span, doubt, each, comparisons, data.notes
+        source=f"SIMULATED ratings of {data.title}" if data.simulated else data.title,
+        candidates=candidates,
+        spread=spread,
+        with_one_candidate=best,
+        excluded=1
+        - ratings["participant"].nunique() / of_finishers(data.ratings)["participant"].nunique(),
+        span=data.scale.high - data.scale.low,
+        doubt=_doubt(ratings, spread),
+        items_per_participant=round(each.median()),
+        notes=data.notes,
+        pages=pages,
+        leniency=leniency,
     )
+
+
+def _pages(ratings: pd.DataFrame, response: str) -> Pages:
+    pages = ratings.groupby(list(GROUPS), observed=True)
+    shown = round(pages["system"].nunique().median())
+    if "opponent" in ratings and shown > 2:
+        response = _way_of_choosing(ratings, shown)
+        shown = 2 if response == "pair" else shown
+    return Pages(response, ratings["system"].nunique(), shown)
+
+
+def _way_of_choosing(ratings: pd.DataFrame, shown: int) -> str:
+    """Where people meet several systems of an item, only separate pairs can go in a circle."""
+    scores = ratings.groupby([*GROUPS, "system"], observed=True)["rating"].mean()
+    pages = scores.groupby(level=list(GROUPS), observed=True)
+    if ((pages.max() < WIN) | (pages.min() > LOSS)).mean() > SOME_CIRCLES:
+        return "pair"
+    choices = ratings.groupby(list(GROUPS), observed=True)["rating_id"].nunique()
+    return "ranking" if choices.median() >= math.comb(shown, 2) else "best_worst"
 
 
 def _doubt(ratings: pd.DataFrame, spread: Spread) -> float:
@@ -53,18 +87,62 @@ def _doubt(ratings: pd.DataFrame, spread: Spread) -> float:
     return math.sqrt(bound) / spread.item
 
 
-def _spread(ratings: pd.DataFrame, reference: str) -> Spread:
-    """From the mean variances of the comparisons with the reference."""
+def _spread(ratings: pd.DataFrame, data: Dataset) -> tuple[Spread, float]:
+    """In points, from the mean variances of the comparisons with the reference; and the SD of
+    people's leniency."""
+    recipe = Recipe(outcome_named("continuous"), data.scale, is_every_pair=False)
     variances = defaultdict(list)
-    for contrast in analyze(ratings, reference, estimate).with_reference:
+    for contrast in analyze(ratings, data.reference, recipe).with_reference:
         for group, term, sd, _ in map(astuple, contrast.model.variance_components):
             if group in OF_CELLS:  # A difference of two independent effects has twice the variance.
                 variances[OF_CELLS[group]].append(2 * sd**2)
             elif group == "residual" or term == contrast.label:
                 variances[group].append(sd**2)
-    if lacking := [group for group in GROUPS if group not in variances]:
-        raise UserError(
-            f"this pilot cannot show how the difference varies between {lacking[0]}s; that takes "
-            f"several {lacking[0]}s, each with several ratings of each system"
-        )
-    return Spread(*(max(math.sqrt(fmean(variances[g])), 1e-9) for g in (*GROUPS, "residual")))
+            elif group == "participant":
+                variances["leniency"].append(sd**2)
+    for group in GROUPS:
+        if group not in variances:
+            raise _too_small(group, "ratings of each system")
+    sds = [max(math.sqrt(fmean(variances[g])), 1e-9) for g in (*GROUPS, "residual")]
+    return Spread(*sds), math.sqrt(fmean(variances["leniency"] or [0]))
+
+
+def _spread_of_choices(ratings: pd.DataFrame) -> Spread:
+    """In percentage points, for two systems that are about even.
+
+    A group's share of the variance is the correlation between two choices of the same pair of
+    systems that have that item, or that participant, and not the other.
+    """
+    rows = ratings[ratings["system"].cat.codes < _codes_of_opponents(ratings)]
+    pair = ["system", "opponent"]
+    rows = rows.assign(
+        off=rows["rating"] - rows.groupby(pair, observed=True)["rating"].transform("mean")
+    )
+
+    def products(keys: list[str]) -> np.ndarray:
+        """The sum of products within these cells, and their number."""
+        cells = rows.groupby([*pair, *keys], observed=True)["off"]
+        return np.array([(cells.sum() ** 2).sum(), (cells.size() ** 2).sum()])
+
+    if not (variance := (rows["off"] ** 2).mean()):
+        raise UserError("this pilot's choices do not vary")
+    shares = []
+    for group in GROUPS:
+        total, count = products([group]) - products(list(GROUPS))
+        if not count:
+            raise _too_small(group, "choices between the same two systems")
+        shares.append(np.clip(total / count / variance, 1e-9, 0.95))
+    even = EVEN**2 * (rows["rating"] != EVEN).mean()
+    # A spread's residual is that of one of two ratings, and a choice stands for both.
+    return Spread(*(math.sqrt(even * each) for each in (*shares, max(1 - sum(shares), 0.01) / 2)))
+
+
+def _codes_of_opponents(ratings: pd.DataFrame) -> pd.Series:
+    return ratings["opponent"].cat.set_categories(ratings["system"].cat.categories).cat.codes
+
+
+def _too_small(group: str, answers: str) -> UserError:
+    return UserError(
+        f"this pilot cannot show how the difference varies between {group}s; that takes "
+        f"several {group}s, each with several {answers}"
+    )

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Integral
+from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from tropelab.display import Block, Grid, Result, as_json
-from tropelab.errors import UserError, counted
+from tropelab.errors import UserError, counted, listing
 from tropelab.money import money
+from tropelab.planning.pages import CHOSEN, RATED, Pages
 from tropelab.planning.power import Pilot, Question, Spread
 from tropelab.tables.arguments import several
 from tropelab.tables.write import replacing
@@ -28,17 +29,36 @@ class Blueprint:
 
     candidates: float  # For each system and item.
     items_per_participant: float
-    comparisons: int
+    comparisons: int | None  # By default, every pair of systems.
     excluded: float  # The share of those who finish.
     reward: float | None = None
     size: tuple[int, int] | None = None  # Its items and usable participants, if it has them yet.
     why_excluded: str = ""  # Where that share comes from.
     notes: list[str] = field(default_factory=list)
     currency: str | None = None  # Of the reward.
+    response: str = "slider"
+    systems: int = 2
+    systems_per_page: int | None = None  # By default all, or two for a pair.
+    span: float | None = None  # Of its scale; by default the pilot's.
 
     @classmethod
     def like(cls, pilot: Pilot) -> "Blueprint":
-        return cls(pilot.candidates, pilot.items_per_participant, pilot.comparisons, pilot.excluded)
+        response, systems, shown = vars(pilot.pages).values()
+        some = shown if shown < systems and response != "pair" else None
+        usual = cls(pilot.candidates, pilot.items_per_participant, None, pilot.excluded)
+        return replace(usual, response=response, systems=systems, systems_per_page=some)
+
+    @property
+    def pages(self) -> Pages:
+        shown = self.systems_per_page or (2 if self.response == "pair" else self.systems)
+        fewest, most = 2 if self.response in CHOSEN else 1, 2 if self.response == "pair" else 100
+        if self.response not in (*RATED, *CHOSEN):
+            raise UserError(f"the response to plan for is one of {listing([*RATED, *CHOSEN])}")
+        if not (2 <= self.systems <= 100 and fewest <= shown <= most):
+            raise UserError(
+                f"a plan needs at least 2 systems, at most 100, and {fewest} to {most} on a page"
+            )
+        return Pages(self.response, self.systems, min(shown, self.systems))
 
     def but(self, **changes: Any) -> "Blueprint":
         """With those of the changes that are not None."""
@@ -83,6 +103,13 @@ class Plan(Result):
     def spread(self) -> Spread:
         return self.question.spread
 
+    @property
+    def sought(self) -> str:
+        difference = self.question.difference
+        if self.question.pages.is_chosen:
+            return f"a system that wins {50 + abs(difference):g}% of its pairs with another"
+        return f"a difference of {difference:g} points"
+
     def cells(self) -> list[list[str]]:
         header = ["Items", *map(str, self.participants), "Unlimited", f"For {self.target:.0%}"]
         return [header] + [
@@ -115,10 +142,21 @@ class Plan(Result):
         candidates = f"{asked.candidates:g} candidate{'' if asked.candidates == 1 else 's'}"
         each = asked.items_per_participant
         items = f"{each:.3g} item{'' if each == 1 else 's'}"
+        pages = asked.pages
+        some = (
+            f"{pages.shown} of {pages.systems} systems on a page, "
+            if pages.share < 1 or pages.is_chosen
+            else ""
+        )
+        answers = (
+            f"answers of the kind “{pages.response}”, and choices"
+            if pages.is_chosen
+            else "and ratings"
+        )
         return (
-            f"The plan assumes {candidates} from each system, "
+            f"The plan assumes {candidates} from each system, {some}"
             f"{items} for each participant, "
-            f"{counted(asked.comparisons, 'comparison')}, and ratings that vary as in "
+            f"{counted(asked.comparisons, 'comparison')}, {answers} that vary as in "
             f"{self.source}."
         )
 
@@ -136,6 +174,7 @@ class Plan(Result):
             [row.items for row in self.rows],
             max(self.participants),
             self.target,
+            self.sought,
             self.source,
         )
         content = render(figure, plot_format(path))
@@ -146,8 +185,7 @@ class Plan(Result):
     def blocks(self) -> Iterator[Block]:
         spread = self.spread
         yield [
-            f"Power to find a difference of {self.question.difference:g} points, "
-            "by usable participants",
+            f"Power to find {self.sought}, by usable participants",
             self.assumptions(),
             f"(SD of the difference: {spread.item:.1f} between items, "
             f"{spread.participant:.1f} between people; residual SD {spread.residual:.1f})",
@@ -178,19 +216,31 @@ def plan(
     target: float = 0.8,
 ) -> Plan:
     """By default the grid has the usual sizes and the study's own."""
+    pages = blueprint.pages
+    if pages.is_chosen != pilot.pages.is_chosen:
+        has, wanted = ("ratings", "choices") if pages.is_chosen else ("choices", "ratings")
+        raise UserError(f"the pilot has {has}, and the plan is for {wanted}")
+    pilot = pilot.stretched(blueprint.span or pilot.span)
+    most = pilot.span / 2 if pages.is_chosen else pilot.span
+    comparisons = (
+        math.comb(pages.systems, 2) if blueprint.comparisons is None else blueprint.comparisons
+    )
     size = blueprint.size or (ITEMS[0], PARTICIPANTS[0])
     items = _sizes(items, (size[0], *ITEMS))
     participants = _sizes(participants, (max(size[1], 2), *PARTICIPANTS))
     difference = pilot.span / 10 if difference is None else difference
-    candidates, excluded = blueprint.candidates, blueprint.excluded
+    candidates, excluded = 1 if pages.is_chosen else blueprint.candidates, blueprint.excluded
     reward = REWARD if blueprint.reward is None else blueprint.reward
     for holds, problem in (
-        (0 < abs(difference) <= pilot.span, f"the difference must be within 0 to {pilot.span:g}"),
+        (
+            isinstance(difference, Real) and 0 < abs(difference) <= most,
+            f"the difference must be within 0 to {most:g}",
+        ),
         (max(len(items), len(participants)) <= 50, "a grid has at most 50 rows and 50 columns"),
         (0.1 <= target <= 0.999, "the power wanted must be between 0.1 and 0.999"),
         (0 <= excluded <= 0.95, "the share excluded must be between 0 and 0.95"),
         (
-            min(candidates, blueprint.items_per_participant) > 0 and blueprint.comparisons >= 1,
+            min(candidates, blueprint.items_per_participant) > 0 and comparisons >= 1,
             "candidates, items for each participant and comparisons must be at least 1",
         ),
         (0 <= reward <= 1e7, "the reward must be 0 or more"),
@@ -199,7 +249,13 @@ def plan(
             raise UserError(problem)
     spread, sizes = pilot.spread_with(candidates), participants
     question = Question(
-        spread, difference, candidates, blueprint.items_per_participant, blueprint.comparisons
+        spread,
+        difference,
+        candidates,
+        blueprint.items_per_participant,
+        comparisons,
+        pages=pages,
+        leniency=pilot.leniency,
     )
 
     def design(items: int, people: int) -> Design:
@@ -220,7 +276,10 @@ def plan(
     smallest = None
     if needs:
         people, count = min(needs)
-        smallest = design(min(count, math.ceil(people * question.items_per_participant)), people)
+        smallest = design(
+            min(count, max(math.ceil(people * question.items_per_participant * pages.share), 2)),
+            people,
+        )
     notes = [note for note in (blueprint.why_excluded, *blueprint.notes, *pilot.notes) if note]
     if blueprint.reward is None:
         notes.append(f"No reward was given, so {money(REWARD, blueprint.currency)} is assumed.")

@@ -10,17 +10,21 @@ If V were known, power would be that of a z-test of difference / √V. The fit h
 two mean squares, the items' and the participants', each a χ² variable over its degrees of freedom.
 The items' part makes the test statistic a noncentral t. The participants' part is not symmetric
 enough for that when they are few, so power is averaged over its distribution (`_Estimates`).
-benchmarks/calibration.py checks the result against simulating and refitting.
+Scales and choices are planned in the same way, in points or percentage points: their tests are
+about as strong as a linear model's. The calibration benchmarks check the result against
+simulating and refitting.
 """
 
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtri, nctdtr, stdtrit
+
+from tropelab.planning.pages import CHOSEN, Pages
 
 MOST_PARTICIPANTS = 100_000
 QUANTILES = (np.arange(55) + 0.5) / 55
@@ -31,7 +35,7 @@ OTHER_CHI_SQUARES = chdtri(1, OTHER_QUANTILES)
 
 @dataclass(frozen=True)
 class Spread:
-    """Standard deviations in rating points."""
+    """Standard deviations in points of the scale, or in percentage points of wins."""
 
     item: float  # Of the difference between two systems, from item to item.
     participant: float  # Of that difference, from person to person.
@@ -48,8 +52,26 @@ class Pilot:
     span: float = 100  # Of the rating scale.
     doubt: float = 1  # How many times larger the SD between items may well be.
     items_per_participant: int = 12
-    comparisons: int = 1
     notes: Sequence[str] = ()  # From reading its ratings.
+    pages: Pages = field(default_factory=Pages)
+    leniency: float = 0  # The SD of people's own levels.
+
+    def stretched(self, span: float) -> "Pilot":
+        """For a scale of another length."""
+        if span == self.span:
+            return self
+
+        def wider(spread: Spread) -> Spread:
+            return Spread(*(sd * span / self.span for sd in vars(spread).values()))
+
+        return replace(
+            self,
+            source=f"{self.source}, in proportion to the scale",
+            span=span,
+            spread=wider(self.spread),
+            with_one_candidate=self.with_one_candidate and wider(self.with_one_candidate),
+            leniency=self.leniency * span / self.span,
+        )
 
     def spread_with(self, candidates: float) -> Spread:
         """Words differ, and more of them average that out: variances are linear in 1 / n."""
@@ -69,8 +91,40 @@ class Pilot:
 
 # Fitted to the ratings of Cohn-Gordon and Bergen (2019) and their participants.
 STUDY_OF_2019 = Pilot(
-    "the 2019 study", 2, Spread(21.78, 0.87, 37.84), Spread(28.37, 1.24, 36.35), 39 / 99
+    "the 2019 study",
+    2,
+    Spread(21.78, 0.87, 37.84),
+    Spread(28.37, 1.24, 36.35),
+    39 / 99,
+    leniency=11.11,
 )
+# Fitted to the informativeness ratings of Novikova, Dušek and Rieser (2018) and their raters. Of
+# their three criteria it varies most, which makes for the most careful plan.
+RANKME = Pilot(
+    "RankME's ratings of informativeness",
+    1,
+    Spread(1.416, 0.145, 0.71),
+    None,
+    0,
+    span=5,
+    pages=Pages("scale"),
+    leniency=0.355,
+)
+# Fitted to the choices of ReproHum's study 0744-02 and its raters.
+PARAPHRASES = Pilot(
+    "ReproHum's choices between paraphrases",
+    1,
+    Spread(32.42, 8.42, 26.25),
+    None,
+    0,
+    pages=Pages("pair"),
+)
+
+
+def public_pilot(response: str) -> Pilot:
+    if response in CHOSEN:
+        return PARAPHRASES
+    return RANKME if response == "scale" else STUDY_OF_2019
 
 
 @dataclass(frozen=True)
@@ -81,12 +135,17 @@ class Question:
     items_per_participant: float = 12
     comparisons: int = 1
     alpha: float = 0.05
+    pages: Pages = field(default_factory=Pages)
+    leniency: float = 0
 
     def power(self, items: int, participants: float) -> float:
         """With several comparisons, at the strictest of Holm's thresholds."""
-        pages = max(participants * min(self.items_per_participant, items), 2)
-        rated = min(items, pages)
-        noise = 2 * self.spread.residual**2 / (pages * self.candidates)
+        each = min(self.items_per_participant, items) * self.pages.share
+        pages = max(participants * each, 2)
+        rated, participants = min(items, pages), max(min(participants, pages), 2)
+        noise = 2 * self.spread.residual**2 / (pages * self.candidates * self.pages.gain)
+        # Leniency cancels only for someone who meets both systems.
+        noise += 2 * self.leniency**2 * max(1 - each, 0) * (self.pages.share < 1) / pages
         variance = self.spread.item**2 / rated + self.spread.participant**2 / participants + noise
         estimates = _estimates(self.spread, rated, participants, pages, noise)
         # The test rejects where |difference| / √estimate exceeds t's critical value.

@@ -1,29 +1,28 @@
 """The report's figures."""
 
+from dataclasses import astuple
+
+import numpy as np
 import pandas as pd
-from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.transforms import blended_transform_factory
 
-from tropelab.charts import INK, RUST, SOFT, TEAL, WIDTH, label, styled
-from tropelab.statistics.contrasts import Numbers
+from tropelab.charts import INK, RUST, SHADES, SOFT, TEAL, WIDTH, labels, styled
+from tropelab.statistics.contrasts import Interval
 
 ROW = 0.165
 
 
 @styled()
-def estimates_figure(rows: list[tuple[str, Numbers]], reference: str, unit: str) -> Figure:
+def estimates_figure(rows: list[tuple[str, Interval]], axis: str, even: float) -> Figure:
     figure = Figure((WIDTH, 0.9 + 0.28 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    for place, (_, numbers) in enumerate(rows):
-        axes.plot([numbers.ci_low, numbers.ci_high], [place, place], color=TEAL, linewidth=1.6)
-        axes.plot(numbers.estimate, place, "o", color=TEAL)
-    axes.axvline(0, color=SOFT, linewidth=0.8)
-    axes.set_yticks(range(len(rows)), [label(name, 48) for name, _ in rows], color=INK)
-    axes.set(
-        ylim=(len(rows) - 0.5, -0.5),
-        xlabel=f"{unit.capitalize()} above {label(reference, 40)}, with 95% CI",
-    )
+    values, lows, highs = even + np.transpose([astuple(size) for _, size in rows])
+    axes.hlines(range(len(rows)), lows, highs, color=TEAL, linewidth=1.6)
+    axes.plot(values, range(len(rows)), "o", color=TEAL)
+    axes.axvline(even, color=SOFT, linewidth=0.8)
+    axes.set_yticks(range(len(rows)), labels((name for name, _ in rows), 48), color=INK)
+    axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=f"{axis}, with 95% CI")
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
     return figure
@@ -48,28 +47,29 @@ def items_figure(
     axes.spines[:].set_visible(False)
     axes.grid(axis="x")
     axes.axvline(0, color=SOFT, linewidth=0.8)
-    axes.set_title(f"{label(system, 16)} − {label(reference, 16)}", size=9, weight="bold", pad=6)
+    axes.set_title(" − ".join(labels([system, reference], 16)), size=9, pad=6)
 
-    columns = [(0.005, "Item", INK, {item: item for item in differences.index})]
+    items = list(differences.index)
+    columns = [(0.005, "Item", INK, labels(items, 30 if words else 40))]
     if words:
-        columns += [(0.22, system, TEAL, words[system]), (0.45, reference, RUST, words[reference])]
+        both = labels([words[name][item] for name in (system, reference) for item in items], 30)
+        first, second = labels([system, reference], 24)
+        columns += [(0.22, first, TEAL, both[:count]), (0.45, second, RUST, both[count:])]
     across = blended_transform_factory(figure.transFigure, axes.transData)
     for x, heading, colour, texts in columns:
-        figure.text(x, -1.1, label(heading, 24), transform=across, weight="bold", color=colour)
-        for row, item in enumerate(differences.index):
-            text = label(texts[item], 30 if words else 40)
+        figure.text(x, -1.1, heading, transform=across, color=colour)
+        for row, text in enumerate(texts):
             figure.text(x, row, text, transform=across, va="center", size=7.5, color=colour)
     return figure
 
 
 @styled()
-def grid_figure(means: pd.DataFrame) -> Figure:
+def grid_figure(means: pd.DataFrame, measure: str) -> Figure:
     """Every item's mean rating for each of many systems."""
     figure = Figure((WIDTH, 1.2 + 0.22 * means.shape[1]), layout="constrained")
     axes = figure.subplots()
-    shades = LinearSegmentedColormap.from_list("rating", [RUST, "#f3ead9", TEAL])
-    image = axes.imshow(means.T, shades, aspect="auto", interpolation="nearest")
-    axes.set_yticks(range(means.shape[1]), [label(name, 30) for name in means.columns], color=INK)
-    axes.set(xticks=[], xlabel=f"{len(means):,} items, from the highest rated to the lowest")
-    figure.colorbar(image, label="Mean rating", aspect=30)
+    image = axes.imshow(means.T, SHADES, aspect="auto", interpolation="nearest")
+    axes.set_yticks(range(means.shape[1]), labels(means.columns, 30), color=INK)
+    axes.set(xticks=[], xlabel=f"{len(means):,} items")
+    figure.colorbar(image, label=measure, aspect=30)
     return figure

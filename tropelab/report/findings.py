@@ -1,148 +1,155 @@
-"""The sentences that open a report: what to know first, and which system won."""
-
-import math
+"""The sentences that say which system won."""
 
 import numpy as np
 
-from tropelab.display import SIMULATED
-from tropelab.errors import counted, listing
+from tropelab.errors import counted
+from tropelab.report.numbers import decimals, p_is, some
 from tropelab.statistics.analyses import Analysis
-from tropelab.statistics.contrasts import ALPHA, Contrast, Untested
+from tropelab.statistics.contrasts import ALPHA, Contrast, Interval, Untested
+from tropelab.statistics.interactions import Interaction
+from tropelab.statistics.metrics import Agreement, Correlation
 from tropelab.statistics.results import Criterion, Results
+from tropelab.statistics.texts import Tally
 
-SMALLEST_P = 1e-300
-
-
-def p_value(p: float) -> str:
-    if p < SMALLEST_P:
-        return f"< {SMALLEST_P}"
-    return f"{p:.3f}" if p >= 0.001 else f"{p:.1e}"
-
-
-def decimals(contrast: Contrast) -> int:
-    """Enough to show the standard error's first digit, on whatever scale."""
-    return max(1, -math.floor(math.log10(contrast.numbers.se)))
+MOST_TOLD = 3  # Comparisons that get a sentence each.
 
 
 def named(criterion: Criterion, text: str) -> str:
     return f"{criterion.name}: {text}" if criterion.name else text
 
 
-def cautions(results: Results) -> list[str]:
-    """What a reader must know before any number."""
-    data, found = results.data, []
-    if data.simulated:
-        found.append(SIMULATED)
-        if data.study and data.study.planted is not None:
-            found[-1] += (
-                f" A difference of {data.study.planted:g} points was planted{_of_100(results)}."
-            )
-    for criterion in results.criteria:
-        if absent := sorted(set(data.systems) - set(criterion.main.systems)):
-            found.append(
-                named(criterion, f"NOT COMPARED, for want of usable ratings: {listing(absent)}.")
-            )
-    found += [f"{name}: NOT ANALYSED, as {why}." for name, why in results.unanswered.items()]
-    if data.collecting:
-        found.append(
-            "STILL COLLECTING: the study has not reached its planned size. Stopping because of "
-            "what this report says would make its p-values too small."
-        )
-    if data.at_work > 0:
-        found.append(
-            f"STILL AT WORK: {counted(data.at_work, 'participant')}, counted here as not having "
-            "finished. If they finish, these numbers will change."
-        )
-    if departures := data.departures:
-        more = f"; and {len(departures) - 5} more" if len(departures) > 5 else ""
-        found.append(f"DEPARTS FROM THE PLAN frozen at launch. {'; '.join(departures[:5])}{more}.")
-    return found
-
-
-def _of_100(results: Results) -> str:
-    """A simulation plants its difference on a slider's scale, whatever the study's own."""
-    spans = {each.data.scale.high - each.data.scale.low for each in results.criteria}
-    return "" if spans == {100} else ", counting each scale as 100"
-
-
 def findings(results: Results) -> list[str]:
-    return [named(criterion, _finding(criterion)) for criterion in results.criteria]
+    compared = [named(each, _finding(each, results.family_size > 1)) for each in results.criteria]
+    return compared + [_counted(each, results.data.simulated) for each in results.tallies]
 
 
-def _finding(criterion: Criterion) -> str:
+def _counted(tally: Tally, is_simulated: bool) -> str:
+    who = counted(tally.participants, "simulated participant" if is_simulated else "participant")
+    shared = sum(item.answers[0].count > 1 for item in tally.items)
+    return (
+        f"{tally.criterion}{': ' if tally.criterion else ''}{who} gave "
+        f"{counted(tally.answers, 'answer')} for {counted(len(tally.items), 'item')}. For "
+        f"{shared:,} of those, some answer was given more than once."
+    )
+
+
+def _finding(criterion: Criterion, is_adjusted: bool) -> str:
     main, only = criterion.main, criterion.main.pairs[0]
-    who = "simulated participant" if criterion.data.simulated else "participant"
     if len(main.pairs) > 1:
-        sentences = [_against_reference(main, _basis(main, who))]
+        sentences = [_against_reference(criterion), *_sizes(criterion)]
     elif isinstance(only, Untested):
         return not_tested(only)
     else:
-        sentences = [f"{_difference(only, criterion.outcome.unit)}, in {_basis(only, who)}."]
-    return " ".join(sentences + _coverage(main) + _against_most_items(main))
+        sentences = [f"{_difference(criterion, only, is_adjusted)}, in {_basis(criterion, only)}."]
+    sentences += _controls(criterion) + _equivalence(criterion, is_adjusted) + _coverage(criterion)
+    sentences += _against_most_items(main) + _dependence(criterion)
+    return " ".join(sentences + [_agreement(each) for each in criterion.agreements])
 
 
 def not_tested(pair: Untested) -> str:
     return f"No test of {pair.system} against {pair.reference}: {pair.reason}."
 
 
-def _basis(counts: Analysis | Contrast, who: str) -> str:
-    ratings, items = counted(counts.ratings, "rating"), counted(counts.items, "item")
-    return f"{ratings} of {items} by {counted(counts.participants, who)}"
+def _basis(criterion: Criterion, counts: Analysis | Contrast) -> str:
+    who = "simulated participant" if criterion.data.simulated else "participant"
+    answers, items = counted(counts.ratings, criterion.outcome.noun), counted(counts.items, "item")
+    link = "of" if criterion.outcome.noun == "rating" else "for"
+    return f"{answers} {link} {items} by {counted(counts.participants, who)}"
 
 
-def _difference(c: Contrast, unit: str) -> str:
-    n, places = c.numbers, decimals(c)
-    p = f"p {p_value(n.p)}" if n.p < SMALLEST_P else f"p = {p_value(n.p)}"
-    numbers = f"95% CI {n.ci_low:.{places}f} to {n.ci_high:.{places}f}, {p}"
+def _difference(criterion: Criterion, c: Contrast, is_adjusted: bool) -> str:
+    outcome, size, places = criterion.outcome, c.size, decimals(c.size)
+    ends = " to ".join(outcome.shown(end, places) for end in (size.low, size.high))
+    numbers = f"95% CI {ends}, {p_is(c.numbers.p_holm, is_adjusted)}"
+    if outcome.model_unit and c.is_modelled:
+        numbers = f"by the model; {numbers}"
     if not c.clear:
-        return (
-            f"There is no clear difference between {c.system} and {c.reference} "
-            f"({n.estimate:+z.{places}f} {unit}, {numbers})"
-        )
-    size, side = f"{abs(n.estimate):.{places}f}", "higher" if n.estimate > 0 else "lower"
-    return f"{c.system} was rated {size} {unit} {side} than {c.reference} ({numbers})"
+        gap = outcome.gap(c.system, size.value, places)
+        comma = " " if outcome.model_unit and c.is_modelled else ", "
+        between = f"between {c.system} and {c.reference}"
+        return f"There is no clear difference {between} ({gap}{comma}{numbers})"
+    scale = criterion.data.given_scale
+    return f"{outcome.lead(c.system, c.reference, size.value, places, scale)} ({numbers})"
 
 
-def _against_reference(main: Analysis, basis: str) -> str:
+def _against_reference(criterion: Criterion) -> str:
+    main, outcome = criterion.main, criterion.outcome
     reference = main.systems[0]
-    compared = sorted(main.with_reference, key=lambda c: -abs(c.numbers.estimate))
+    compared = sorted(main.with_reference, key=lambda c: -abs(c.size.value))
     untested = [pair for pair in main.untested if pair.reference == reference]
     parts = []
-    for side, sign in (("higher", 1), ("lower", -1)):
-        if names := [c.system for c in compared if c.clear and c.numbers.estimate * sign > 0]:
-            parts.append(f"{_some(names)} {'was' if len(names) == 1 else 'were'} rated {side}")
+    for side, sign in ((outcome.higher, 1), (outcome.lower, -1)):
+        if names := [c.system for c in compared if c.clear and c.size.value * sign > 0]:
+            parts.append(f"{some(names)} {'was' if len(names) == 1 else 'were'} {side}")
     if unclear := [c.system for c in compared if not c.clear]:
-        parts.append(f"{_some(unclear)} showed no clear difference")
-    sentences = [not_tested(pair) for pair in untested[:3]]
-    if untested[3:]:
-        sentences.append(f"The same goes for {counted(len(untested) - 3, 'other system')}.")
+        parts.append(f"{some(unclear)} showed no clear difference")
+    sentences = [not_tested(pair) for pair in untested[:MOST_TOLD]]
+    if rest := untested[MOST_TOLD:]:
+        sentences.append(f"There is none of {counted(len(rest), 'other system')} either.")
     if parts:
         verdicts = f"{'; '.join(parts)} (Holm-adjusted, at {ALPHA})"
-        sentences.insert(0, f"Compared with {reference}, {verdicts}, in {basis}.")
+        sentences.insert(0, f"Compared with {reference}, {verdicts}, in {_basis(criterion, main)}.")
     return " ".join(sentences)
 
 
-def _some(names: list[str]) -> str:
-    if len(names) > 3:
-        return f"{len(names)} systems"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _sizes(criterion: Criterion) -> list[str]:
+    """Of the clear differences from the reference or, of many, the one at each end."""
+    clear = sorted(
+        (c for c in criterion.main.with_reference if c.clear), key=lambda c: -c.size.value
+    )
+    if len(clear) <= MOST_TOLD:
+        return [f"{_difference(criterion, c, True)}." for c in clear]
+    first, last = (_difference(criterion, c, True) for c in (clear[0], clear[-1]))
+    return [f"At one end, {first}. At the other, {last}."]
 
 
-def _coverage(main: Analysis) -> list[str]:
+def _controls(criterion: Criterion) -> list[str]:
+    names = criterion.data.options.covariate
+    models = [c.model.formula.split(" + ") for c in criterion.main.tested]
+    used = [name for name in names if any(criterion.data.columns[name] in each for each in models)]
+    found = [f"This controls for {', '.join(used)}."] if used else []
+    if models and (unused := [name for name in names if name not in used]):
+        found.append(f"It does not control for {', '.join(unused)}, for want of variation.")
+    return found
+
+
+def _equivalence(criterion: Criterion, is_adjusted: bool) -> list[str]:
+    compared, found = criterion.main.with_reference, []
+    if (margin := criterion.recipe.margin) is None:
+        return []
+    within = f"within ±{margin:g} {criterion.outcome.unit} of {criterion.data.reference}"
+    for is_shown in (True, False):
+        alike = [c for c in compared if c.equivalence and c.equivalence.is_shown == is_shown]
+        if not alike:
+            continue
+        verb = "is" if len(alike) == 1 else "are"
+        claim = "equivalent, that is," if is_shown else "not shown to be"
+        p = ""
+        if len(alike) == 1 and alike[0].equivalence:
+            p = f" ({p_is(alike[0].equivalence.p_holm, is_adjusted)})"
+        found.append(f"{some([c.system for c in alike])} {verb} {claim} {within}{p}.")
+    return found
+
+
+def _coverage(criterion: Criterion) -> list[str]:
     """What follows when the systems were not rated on the same items."""
-    found = []
+    found, main = [], criterion.main
     partial = [c for c in main.with_reference if 0 < c.common_items < c.all_items]
     if partial and len(main.pairs) == 1:
         others = counted(partial[0].all_items - partial[0].common_items, "item")
         found.append(
-            f"Those are the items that both have; it leaves out {others} that only one has."
+            f"It rests on the items that both have, and leaves out {others} that only one has."
         )
     elif partial:
         found.append("Each comparison rests on the items that both of its systems have.")
-    if apart := [c.system for c in main.with_reference if not c.common_items]:
+    if apart := [c.system for c in main.with_reference if c.ratings and not c.common_items]:
         found.append(
-            f"{main.systems[0]} has no item in common with {_some(apart)}, so a difference "
+            f"{main.systems[0]} has no item in common with {some(apart)}, so a difference "
             "between their items, and not between the systems, may explain the result."
+        )
+    if unmet := [c.system for c in main.with_reference if not c.ratings]:
+        found.append(
+            f"{main.systems[0]} never met {some(unmet)}, so that rests on their other opponents."
         )
     return found
 
@@ -151,12 +158,58 @@ def _against_most_items(main: Analysis) -> list[str]:
     """A mean can favour one system while most items favour the other."""
     found = []
     for c in main.with_reference:
-        leads = c.by_item * np.sign(c.numbers.estimate)
+        leads = c.by_item * np.sign(c.size.value)
         if c.clear and ((leads < 0).sum() > (leads > 0).sum() or leads.sum() < 0):
-            is_ahead = c.numbers.estimate > 0
+            is_ahead = c.size.value > 0
             winner, loser = (c.system, c.reference) if is_ahead else (c.reference, c.system)
+            how = "only in the model" if leads.sum() < 0 else "only on average"
             found.append(
-                f"{winner} leads {loser} only on average: {loser} is ahead on "
+                f"{winner} leads {loser} {how}: {loser} is ahead on "
                 f"{(leads < 0).sum():,} of their {len(leads):,} items."
             )
+    if len(found) > MOST_TOLD:
+        return [
+            f"In {len(found)} clear comparisons, the plain means of the items favour the loser."
+        ]
     return found
+
+
+def _dependence(criterion: Criterion) -> list[str]:
+    if not (factor := criterion.data.options.by):
+        return []
+    tested = [each for each in criterion.interactions if each.numbers]
+    if not tested:
+        return [f"Whether a difference depends on {factor} could not be tested."]
+    if not (clear := [each for each in tested if each.clear]):
+        return [f"No difference from {criterion.data.reference} clearly depends on {factor}."]
+    told = [_interaction(criterion, each) for each in clear[:MOST_TOLD]]
+    if rest := clear[MOST_TOLD:]:
+        told.append(f"the table has {len(rest)} more")
+    return [f"The difference depends on {factor}: {'; '.join(told)}."]
+
+
+def _interaction(criterion: Criterion, found: Interaction) -> str:
+    n = found.numbers
+    assert n
+    places = decimals(Interval(n.estimate, n.ci_low, n.ci_high))
+    side = "better" if n.estimate > 0 else "worse"
+    return (
+        f"against {found.reference}, {found.system} does {abs(n.estimate):.{places}f} "
+        f"{criterion.outcome.unit} {side} for {found.level} than for {found.other_level} "
+        f"({p_is(n.p_holm, n.p_holm != n.p)})"
+    )
+
+
+def _agreement(found: Agreement) -> str:
+    def told(each: Correlation, over: str) -> str:
+        if not (rho := each.spearman):
+            return f"could not be compared with people over {over}s, as {each.untested}"
+        return (
+            f"agrees with people at ρ = {rho.value:z.2f} (95% CI {rho.low:z.2f} to {rho.high:z.2f})"
+            f" over {counted(each.count, over)}"
+        )
+
+    parts = [told(found.by_candidate, "candidate")]
+    if found.by_system.spearman:
+        parts.append(told(found.by_system, "system").removeprefix("agrees with people "))
+    return f"{found.metric} {', and '.join(parts)}."

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from tropelab.charts import Picture
+from tropelab.charts import Picture, label
 from tropelab.report import figures
 from tropelab.statistics.analyses import Analysis, included
 from tropelab.statistics.contrasts import Contrast
 from tropelab.statistics.results import Criterion
+from tropelab.tables.ratings.choices import EVEN
 
 MOST_SYSTEMS_BY_ITEM = 4  # More get one grid, in place of a chart for each.
 ITEMS_A_PAGE = 55
@@ -31,29 +31,34 @@ def _estimates(criterion: Criterion) -> Iterator[Picture]:
     main = criterion.main
     if len(main.systems) == 2:
         caption = ""
-        rows = [(a.subset.title, c.numbers) for a in criterion.analyses for c in a.tested]
+        rows = [(a.subset.title, c.size) for a in criterion.analyses for c in a.tested]
     else:
         caption = "The intervals are not adjusted for the number of comparisons."
-        rows = [(contrast.system, contrast.numbers) for contrast in _largest_first(main)]
+        rows = [(contrast.system, contrast.size) for contrast in _largest_first(main)]
     if rows:
-        figure = figures.estimates_figure(rows, criterion.data.reference, criterion.outcome.unit)
+        reference = label(criterion.data.reference, 40)
+        axis, even = f"{criterion.outcome.unit.capitalize()} above {reference}", 0
+        if criterion.outcome.noun == "choice":
+            axis, even = f"Percentage won against {reference}", EVEN
+        figure = figures.estimates_figure(rows, axis, even)
         yield Picture("estimates", "estimates", caption, figure)
 
 
 def _largest_first(main: Analysis) -> list[Contrast]:
-    return sorted(main.with_reference, key=lambda c: -c.numbers.estimate)
+    return sorted(main.with_reference, key=lambda c: -c.size.value)
 
 
 def pictures(criterion: Criterion, by_item: pd.DataFrame) -> Iterator[Picture]:
     data, main = criterion.data, criterion.main
-    contrasts = _largest_first(main)
     yield from _estimates(criterion)
-    if len(main.systems) > MOST_SYSTEMS_BY_ITEM:
+    is_chosen = criterion.outcome.noun == "choice"
+    if len(main.systems) > MOST_SYSTEMS_BY_ITEM or is_chosen:
         means = by_item.pivot(index="item", columns="system", values="mean")
-        estimates = {data.reference: 0} | {c.system: c.numbers.estimate for c in contrasts}
-        systems = sorted(main.systems, key=lambda system: -estimates.get(system, -np.inf))
-        figure = figures.grid_figure(means.loc[_best_first(means.mean(axis=1)), systems])
-        caption = "White cells have no rating. items.csv has the numbers and each system's words."
+        order = _best_first(means[data.reference].fillna(0) if is_chosen else means.mean(axis=1))
+        figure = figures.grid_figure(
+            means.loc[order, main.ranked], "Won, %" if is_chosen else "Mean rating"
+        )
+        caption = f"White cells have no {criterion.outcome.noun}. items.csv has the numbers."
         yield Picture("by_item", "items", caption, figure)
     else:
         for contrast in main.with_reference:
@@ -74,7 +79,9 @@ def _item_pages(by_item: pd.DataFrame, contrast: Contrast, number: int) -> Itera
         f"{system} has the higher mean rating on {(shown > 0).sum():,} of {len(shown):,} items. "
         f"A bar to the right favours it, and one to the left favours {reference}."
     )
-    if not contrast.is_side_by_side:
+    if not contrast.is_leniency_out:
+        caption += " Not everyone rated both, so a bar also depends on who its raters were."
+    elif not contrast.is_side_by_side:
         caption += (
             " Not everyone rated both, so each rater's leniency is taken out, as in the model; "
             "items.csv has the plain means."

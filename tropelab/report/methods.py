@@ -3,11 +3,14 @@
 from collections import Counter
 from importlib.metadata import version
 
+from tropelab.display import Grid
 from tropelab.errors import counted, listing
 from tropelab.report.findings import not_tested
 from tropelab.statistics.analyses import included
-from tropelab.statistics.contrasts import Contrast
+from tropelab.statistics.contrasts import ALPHA, Contrast
 from tropelab.statistics.dataset import Dataset
+from tropelab.statistics.metrics import RESAMPLES
+from tropelab.statistics.options import Options
 from tropelab.statistics.results import Criterion, Results
 from tropelab.tables.ratings.reader import UNFINISHED
 
@@ -16,7 +19,11 @@ ERASED = "erased on request"
 
 def _reasons(data: Dataset) -> list[str]:
     """Each participant's reason for being left out, which is empty if they are not."""
-    return data.ratings.drop_duplicates("participant")["exclusion_reason"].tolist()
+    return data.people["exclusion_reason"].tolist()
+
+
+def analysed(data: Dataset) -> int:
+    return _reasons(data).count("")
 
 
 def _left_out(data: Dataset) -> Counter[str]:
@@ -30,14 +37,14 @@ def _left_out(data: Dataset) -> Counter[str]:
     return +counts
 
 
-def flow(data: Dataset) -> list[list[str]]:
-    left_out, analysed = _left_out(data), _reasons(data).count("")
-    rows = [("Consented" if data.study else "Gave ratings", analysed + left_out.total())]
+def flow(data: Dataset) -> Grid:
+    left_out, kept = _left_out(data), analysed(data)
+    rows = [("Consented" if data.study else "Gave answers", kept + left_out.total())]
     rows += [(f"Left out: {reason}", count) for reason, count in left_out.most_common()]
-    rows.append(("In the main analysis", analysed))
-    if data.study and analysed > data.study.wanted:
-        rows.append(("Of those, beyond the number wanted", analysed - data.study.wanted))
-    return [["Participants", "Number"], *([name, f"{count:,}"] for name, count in rows)]
+    rows.append(("In the main analysis", kept))
+    if data.study and kept > data.study.wanted:
+        rows.append(("Of those, beyond the number wanted", kept - data.study.wanted))
+    return Grid([["Participants", "Number"], *([name, f"{count:,}"] for name, count in rows)])
 
 
 def paragraph(results: Results) -> str:
@@ -48,24 +55,64 @@ def paragraph(results: Results) -> str:
         sentences += data.study.procedure
     if left_out := [f"{n:,} ({reason})" for reason, n in _left_out(data).most_common()]:
         sentences.append(f"The numbers of participants left out were {', '.join(left_out)}.")
+    earlier = None
     for criterion in results.criteria:
-        sentences += _analysis(criterion)
-    if len(results.criteria) > 1:
-        sentences.append("P-values were not adjusted for the number of criteria.")
-    if included(data.ratings)["rating_id"].duplicated().any():
+        sentences += _analysis(criterion, is_as_before=criterion.outcome is earlier)
+        earlier = criterion.outcome if criterion.main.formulas else None
+    for tally in results.tallies:
+        of = f" for {tally.criterion}" if tally.criterion else ""
+        sentences.append(f"We counted {counted(tally.answers, 'typed answer')}{of}, item by item.")
+    if results.criteria:
+        sentences += planned(data.options, results.family_size, len(results.criteria), is_past=True)
+    if any(map(_has_shared, results.criteria)):
         sentences.append(
             "A candidate that several systems proposed was rated once and counted for each."
         )
-    sentences += [f"Departure from the plan: {departure}." for departure in data.departures]
+    sentences += [f"Departure from the plan: {departure}." for departure in data.all_departures]
     if data.collecting or data.at_work:
         sentences.append("Data collection had not ended.")
-    sentences.append(
-        f"The software was Tropelab {version('tropelab')} with mixedlm {version('mixedlm')}."
-    )
-    return " ".join(sentences)
+    software = f"Tropelab {version('tropelab')}"
+    if any(each.outcome.response == "slider" for each in results.criteria):
+        software += f" with mixedlm {version('mixedlm')}"
+    return " ".join([*sentences, f"The software was {software}."])
 
 
-def _analysis(criterion: Criterion) -> list[str]:
+def _has_shared(criterion: Criterion) -> bool:
+    ratings = included(criterion.data.ratings)
+    return "opponent" not in ratings and bool(ratings["rating_id"].duplicated().any())
+
+
+def planned(options: Options, tests: int, criteria: int, is_past: bool) -> list[str]:
+    """What the options ask for. A preregistration says it too."""
+    were, was = ("were", "was") if is_past else ("will be", "will be")
+    found = []
+    if tests > 1:
+        pairs = "comparisons with the reference" if options.contrasts == "reference" else "pairs"
+        over = f", those of all {criteria} criteria together" if criteria > 1 else ""
+        found.append(f"P-values {were} adjusted over {tests:,} {pairs} by Holm's method{over}.")
+    if options.covariate:
+        found.append(f"Where they varied, these {were} covariates: {options.told('covariate')}.")
+    if options.by:
+        found.append(
+            f"The systems {were} also compared within each level of {options.by}. Its interaction "
+            f"with the system {was} tested on the observed differences from the reference, with "
+            "standard errors clustered by item and participant, and Holm's adjustment."
+        )
+    if options.margin:
+        found.append(
+            f"Equivalence {was} tested by two one-sided tests at {ALPHA}, adjusted in the same "
+            f"way, with a margin of {options.told('margin')} (in points, or for choices in "
+            "percentage points from an even share)."
+        )
+    if options.metric:
+        found.append(
+            f"These scores {were} correlated with the mean answers, with intervals from "
+            f"{RESAMPLES:,} resamples of the items: {options.told('metric')}."
+        )
+    return found
+
+
+def _analysis(criterion: Criterion, is_as_before: bool) -> list[str]:
     main, tested = criterion.main, criterion.main.tested
     ratings = included(criterion.data.ratings)
     basis = tested[0] if tested and len(main.pairs) == 1 else main
@@ -75,35 +122,50 @@ def _analysis(criterion: Criterion) -> list[str]:
     span = counted(raters.max(), "rater")
     if raters.min() < raters.max():
         span = f"{raters.min():,} to {span}"
+    answers = counted(basis.ratings, criterion.outcome.noun)
     opening = f"For {criterion.name}, we" if criterion.name else "We"
     sentences = [
-        f"{opening} analysed {counted(basis.ratings, 'rating')} of {len(main.systems)} systems "
+        f"{opening} analysed {answers} of {len(main.systems)} systems "
         f"({listing(sorted(main.systems), 6)}) by {counted(basis.participants, 'participant')} on "
         f"{counted(basis.items, 'item')}, with {span} an item."
     ]
-    if tested:
-        scope = "each pair of systems" if len(main.pairs) > 1 else "the two systems"
-        sentences.append(f"We compared {scope} with {criterion.outcome.method(main.formulas)}.")
+    if main.formulas:
+        scope = (
+            "each pair of systems"
+            if criterion.recipe.is_every_pair
+            else "each system and the reference"
+        )
+        scope = scope if len(main.pairs) > 1 else "the two systems"
+        how = "in the same way" if is_as_before else f"with {criterion.outcome.method()}"
+        sentences.append(f"We compared {scope} {how}.")
+        sentences.append(f"The model was {' or '.join(main.formulas)}.")
+    if plain := sum(not c.is_modelled for c in tested):
+        sentences.append(
+            f"For {counted(plain, 'pair')}, a mixed model had no finite estimate, so we tested the "
+            "observed difference: with errors clustered by item and participant or, where one "
+            "system always won, by a sign test."
+        )
     if any(0 < c.common_items < c.all_items for c in tested):
         sentences.append("A comparison used only the items that both of its systems had.")
-    if any(not c.common_items for c in tested):
+    if any(c.ratings and not c.common_items for c in tested):
         sentences.append("Systems with no item in common were compared on their own items.")
-    if len(tested) > 1:
-        sentences.append(f"P-values were adjusted over {len(tested)} pairs by Holm's method.")
+    if any(not c.ratings for c in tested):
+        sentences.append("Systems that never met were compared through their other opponents.")
     if len(main.untested) == 1:
         sentences.append(not_tested(main.untested[0]))
     elif main.untested:
         sentences.append(f"The ratings of {len(main.untested)} pairs did not allow a test.")
     sentences += dict.fromkeys(step for c in tested for step in c.model.fallbacks)
-    singular = sum(c.model.singular for c in tested)
-    if singular and len(tested) == 1:
+    fits = {id(c.model.variance_components): c.model for c in tested if c.is_modelled}
+    singular = sum(model.singular for model in fits.values())
+    if singular and len(fits) == 1:
         sentences.append("The fit was singular.")
     elif singular:
-        sentences.append(f"Singular fits numbered {singular} of {len(tested)}.")
+        sentences.append(f"Singular fits numbered {singular} of {len(fits)}.")
     return sentences
 
 
-def provenance(data: Dataset, data_hash: str) -> list[list[str]]:
+def provenance(data: Dataset, hashes: dict[str, str]) -> Grid:
     rows = [["What", "Value"]]
     if study := data.study:
         rows += [["Study", study.slug], ["Plan frozen", f"{study.launched_at:%Y-%m-%d %H:%M} UTC"]]
@@ -113,8 +175,6 @@ def provenance(data: Dataset, data_hash: str) -> list[list[str]]:
         rows += [[f"{at:%Y-%m-%d %H:%M}", text] for at, text in study.events]
     else:
         rows.append(["Table", f"{data.title}, SHA-256 {data.file_hash}"])
-    rows.append(["ratings.csv", f"SHA-256 {data_hash}"])
-    software = ", ".join(
-        f"{name} {version(name)}" for name in ("tropelab", "mixedlm", "statsmodels")
-    )
-    return [*rows, ["Software", software]]
+    rows += [[name, f"SHA-256 {digest}"] for name, digest in hashes.items()]
+    software = ", ".join(f"{name} {version(name)}" for name in ("tropelab", "mixedlm", "scipy"))
+    return Grid([*rows, ["Software", software]], 2)

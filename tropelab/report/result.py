@@ -9,9 +9,11 @@ from typing import Any
 
 import pandas as pd
 
-from tropelab.display import Block, Grid, Result
-from tropelab.report import findings, prose, saving, supplement
+from tropelab.display import Block, Result
+from tropelab.report import cautions, findings, remarks, saving, supplement, tables
 from tropelab.statistics.results import Results
+
+MOST_PRINTED = 20  # Items with typed answers.
 
 
 class Report(Result):
@@ -21,7 +23,7 @@ class Report(Result):
     @property
     def cautions(self) -> list[str]:
         """What a reader must know before any number, such as that the ratings are simulated."""
-        return findings.cautions(self.results)
+        return cautions.cautions(self.results)
 
     @property
     def findings(self) -> list[str]:
@@ -31,12 +33,18 @@ class Report(Result):
     @property
     def notes(self) -> list[str]:
         """What was left out or assumed in reading the table."""
-        return prose.reading_notes(self.results)
+        return remarks.reading_notes(self.results)
 
     @property
     def table(self) -> pd.DataFrame:
         """A row for each comparison, as in the report's table.csv."""
         header, *rows = supplement.contrast_rows(self.results)
+        return pd.DataFrame(rows, columns=list(header))
+
+    @property
+    def means(self) -> pd.DataFrame:
+        """A row for each system in each analysis, as in the report's means.csv."""
+        header, *rows = supplement.mean_rows(self.results)
         return pd.DataFrame(rows, columns=list(header))
 
     @cached_property
@@ -57,8 +65,21 @@ class Report(Result):
     def blocks(self) -> Iterator[Block]:
         for caution in self.cautions:
             yield [caution]
-        for criterion, finding in zip(self.results.criteria, self.findings, strict=True):
-            yield [finding]
-            yield Grid(prose.table(criterion), text_columns=2)
-            yield [*criterion.main.formulas, *prose.remarks(criterion, [criterion.main])]
+        results, told = self.results, iter(self.findings)
+        if results.criteria[1:]:
+            yield [tables.overview_caption(results)]
+            yield tables.overview(results)
+        for criterion in results.criteria:
+            yield [next(told)]
+            yield tables.means(criterion)
+            yield tables.comparisons(criterion, results.family_size > 1)
+            yield from (tables.slopes(criterion), tables.interactions(criterion))
+            yield tables.agreements(criterion)
+            main = criterion.main
+            yield [*main.formulas, *remarks.gaps(criterion), *remarks.on_models([main])]
+        for tally in results.tallies:
+            yield [next(told)]
+            yield [": ".join(row[:2]) for row in tables.answers(tally).rows[1 : MOST_PRINTED + 1]]
+            if rest := tally.items[MOST_PRINTED:]:
+                yield [f"The report has the other {len(rest):,}."]
         yield self.notes

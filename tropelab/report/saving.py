@@ -48,8 +48,10 @@ def _move_in(files: Files, draft: Path, folder: Path) -> None:
 
     The old report goes first, page first, so that two are never mixed and a page is never alone.
     """
-    figures = [f"figures/{Path(name).name}" for name in _summary(folder).get("figures", [])]
-    for name in [*reversed(files), *figures]:
+    earlier = _summary(folder)
+    figures = [f"figures/{Path(name).name}" for name in earlier.get("figures", [])]
+    others = [Path(name).name for name in earlier.get("sha256", {}) if "/" not in name]
+    for name in [*reversed(files), *figures, *others]:
         if name != SUMMARY:
             (folder / name).unlink(missing_ok=True)
     for name in files:

@@ -1,19 +1,19 @@
 """The tables that go beside a report."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import astuple
 
 import pandas as pd
 
-from tropelab.report import findings, prose
-from tropelab.statistics.contrasts import NUMBERS
+from tropelab.report import findings
+from tropelab.statistics.contrasts import EQUIVALENCE, NUMBERS, SIZES
 from tropelab.statistics.dataset import Dataset
-from tropelab.statistics.results import Criterion, Results
-from tropelab.tables.ratings.codebook import RATING_COLUMNS
+from tropelab.statistics.results import Results
+from tropelab.tables.ratings.choices import EVEN, TIE
+from tropelab.tables.ratings.codebook import CHOICE_COLUMNS, RATING_COLUMNS
 from tropelab.tables.write import Row
 
-LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-LATEX |= {"−": "$-$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "\n": " "}
+OF_A_CHOICE = ("criterion", "level", "passed_check", "exclusion_reason", "simulated")
 
 
 def frame_rows(table: pd.DataFrame) -> Iterator[Row]:
@@ -23,65 +23,107 @@ def frame_rows(table: pd.DataFrame) -> Iterator[Row]:
         yield from zip(*(part[column].tolist() for column in part), strict=True)
 
 
-def shareable(data: Dataset) -> pd.DataFrame:
-    """The ratings with pseudonyms: a file's own participant IDs may be a recruiter's."""
+def shareable(data: Dataset) -> dict[str, pd.DataFrame]:
+    """The ratings and the choices with pseudonyms: a file's own IDs may be a recruiter's."""
     table = data.ratings.assign(simulated=data.simulated)
     if data.study is None:
         numbers, names = pd.factorize(table["participant"])
         labels = [f"p{number:04}" for number in range(1, len(names) + 1)]
         table["participant"] = pd.Categorical.from_codes(numbers, pd.Index(labels))
-    if (table["rating"] % 1 == 0).all():
-        table["rating"] = table["rating"].astype(int)
     if not any(table["criterion"].cat.categories):
         del table["criterion"]
-    return table[[column for column in RATING_COLUMNS if column in table]]
+    further = list(data.columns.values())
+    is_choice = table["opponent"].notna() if "opponent" in table else table["rating"].isna()
+    ratings = table.loc[~is_choice, [c for c in [*RATING_COLUMNS, "level", *further] if c in table]]
+    tables = {"ratings.csv": ratings}
+    if is_choice.any():
+        tables["choices.csv"] = _choices(table[is_choice], further)
+    return {name: _plain(each) for name, each in tables.items() if not each.empty}
 
 
-def codebook_rows(results: Results, columns: Iterable[str]) -> Iterator[Row]:
+def _choices(rows: pd.DataFrame, further: list[str]) -> pd.DataFrame:
+    first, second = (rows[rows["is_second"] == side].reset_index() for side in (False, True))
+    names = first["system"].astype(str), second["system"].astype(str)
+    choice = names[0].where(first["rating"] > EVEN, names[1]).mask(first["rating"] == EVEN, TIE)
+    table = first[["participant", "item"]].assign(first=names[0], second=names[1], choice=choice)
+    for name in filter(rows.__contains__, ["candidate", *further]):
+        table[f"first_{name}"], table[f"second_{name}"] = first[name], second[name]
+    return table.join(first[[name for name in OF_A_CHOICE if name in rows]])
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    """With whole numbers as such, and nothing in an empty cell."""
+    for name in table.select_dtypes(float):
+        if (table[name] % 1 == 0).all() and table[name].abs().max() < 2**53:
+            table = table.astype({name: int})
+    for name in table.columns[table.isna().any()]:
+        table = table.assign(**{name: table[name].astype(object).where(table[name].notna(), "")})
+    return table
+
+
+def codebook_rows(results: Results, tables: dict[str, pd.DataFrame]) -> Iterator[Row]:
+    data = results.data
     scales = (
         findings.named(each, f"From {each.data.scale.low:g} to {each.data.scale.high:g}.")
         for each in results.criteria
+        if each.outcome.noun == "rating"
     )
-    meanings = RATING_COLUMNS | {"rating": " ".join(scales)}
-    if results.data.study is None:
+    meanings = RATING_COLUMNS | CHOICE_COLUMNS | {"rating": " ".join(scales)}
+    meanings["level"] = f"The column “{data.options.by}”."
+    for name, column in [("candidate", "candidate"), *data.columns.items()]:
+        meanings.setdefault(column, f"The column “{name}”.")
+        meanings |= {f"{s}_{column}": f"The {name} of the {s} system." for s in ("first", "second")}
+    if data.study is None:
         meanings["participant"] = "A pseudonym, numbered in the order of the original file."
     yield "column", "meaning"
+    columns = dict.fromkeys(column for table in tables.values() for column in table.columns)
     yield from ((column, meanings[column]) for column in columns)
 
 
 def contrast_rows(results: Results) -> Iterator[Row]:
     verdict = ("system", "reference", *NUMBERS, "clear")
-    basis = ("ratings", "participants", "items", "formula", "untested")
-    yield "analysis", *verdict, "simulated", "criterion", "rank", *basis
+    basis = (
+        "ratings",
+        "participants",
+        "items",
+        "formula",
+        "untested",
+        "method",
+        *SIZES,
+        *EQUIVALENCE,
+    )
+    yield "analysis", *verdict, "simulated", "criterion", "rank", *basis, "level", "response"
     for criterion in results.criteria:
         for analysis in criterion.analyses:
+            subset = analysis.subset
             for facts in (pair.as_json() for pair in analysis.pairs):
-                scope = results.data.simulated, criterion.name, analysis.subset.rank
-                yield analysis.subset.name, *map(facts.get, verdict), *scope, *map(facts.get, basis)
+                yield (
+                    *(subset.name, *map(facts.get, verdict)),
+                    *(results.data.simulated, criterion.name, subset.rank, *map(facts.get, basis)),
+                    *(subset.level, criterion.outcome.response),
+                )
 
 
-def latex(results: Results) -> str:
-    tables = (_latex_table(each, findings.cautions(results)) for each in results.criteria)
-    return "\n".join([r"% Needs \usepackage{booktabs}.", *tables])
+def mean_rows(results: Results) -> Iterator[Row]:
+    yield "criterion", "analysis", "system", "mean", "ci_low", "ci_high", "ratings", "simulated"
+    for criterion in results.criteria:
+        for analysis in criterion.analyses:
+            for system in analysis.ranked:
+                mean = astuple(analysis.means[system])
+                yield criterion.name, analysis.subset.name, *mean, results.data.simulated
 
 
-def _latex_table(criterion: Criterion, cautions: list[str]) -> str:
-    def escaped(text: str) -> str:
-        text = re.sub(r"(?<![\w.])-(?=\d)", "−", text)
-        return "".join(LATEX.get(c, f"\\{c}" if c in "&%$#_{}" else c) for c in text)
+def interaction_rows(results: Results) -> Iterator[Row]:
+    keys = ("system", "reference", "level", "other_level", *NUMBERS, "clear", "formula", "untested")
+    yield "criterion", *keys, "simulated"
+    for criterion in results.criteria:
+        for facts in (each.as_json() for each in criterion.interactions):
+            yield criterion.name, *map(facts.get, keys), results.data.simulated
 
-    header, *rows = (" & ".join(map(escaped, row)) + r" \\" for row in prose.table(criterion))
-    caption = " ".join(
-        [*cautions, findings.named(criterion, "Differences in rating between systems.")]
-    )
-    return "\n".join(
-        [
-            r"\begin{table}",
-            r"\centering\small",
-            rf"\caption{{{escaped(caption)}}}",
-            rf"\begin{{tabular}}{{ll{'r' * (header.count(' & ') - 1)}}}",
-            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-            r"\end{tabular}",
-            "\\end{table}\n",
-        ]
-    )
+
+def answer_rows(results: Results) -> Iterator[Row]:
+    yield "criterion", "item", "context", "text", "count", "simulated"
+    for tally in results.tallies:
+        for item in tally.items:
+            for answer in map(astuple, item.answers):
+                yield tally.criterion, item.item, item.context, *answer, results.data.simulated

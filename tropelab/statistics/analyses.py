@@ -1,10 +1,12 @@
 """From one criterion's ratings to the analyses that a report shows."""
 
 import os
+import threading
 import warnings
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -13,13 +15,18 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from tropelab.errors import listing
-from tropelab.statistics.contrasts import Contrast, Fitter, Tick, Untested, compare
-from tropelab.statistics.pairs import GROUPS, Pair, Unanswerable
+from tropelab.statistics.contrasts import Contrast, Untested, compare
+from tropelab.statistics.estimates import Tick
+from tropelab.statistics.means import Mean, mean_of
+from tropelab.statistics.outcome import Outcome
+from tropelab.statistics.pairs import GROUPS, Unanswerable
 from tropelab.tables.ratings.reader import UNFINISHED
+from tropelab.tables.ratings.scale import Scale
 
 MOST_RANKS = 20
 MOST_SYSTEMS = 100
 MOST_THREADS = 8
+LEVELS = "by level"
 
 
 @dataclass(frozen=True)
@@ -29,15 +36,32 @@ class Subset:
     name: str  # In tables and JSON.
     title: str
     rank: int | None = None  # That it is confined to.
+    level: str | None = None  # Likewise, of the factor.
 
     @classmethod
     def of_rank(cls, rank: int) -> "Subset":
         named = {1: ("best", "Best candidates"), 2: ("second_best", "Second-best candidates")}
         return cls(*named.get(rank, (f"rank_{rank}", f"Candidates of rank {rank}")), rank)
 
+    @property
+    def family(self) -> str:
+        """The analyses of one family are adjusted together, over all criteria."""
+        return self.name if self.level is None else LEVELS
+
 
 MAIN = Subset("combined", "Main analysis")
 EVERYONE = Subset("combined_without_exclusions", "Nobody excluded")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a criterion's ratings are analysed."""
+
+    outcome: Outcome
+    scale: Scale
+    covariates: Sequence[str] = ()
+    is_every_pair: bool = True  # Or only those with the reference.
+    margin: float | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +72,7 @@ class Analysis:
     participants: int
     items: int
     pairs: list[Contrast | Untested]  # Those with the reference come first.
+    means: dict[str, Mean]
 
     @property
     def tested(self) -> list[Contrast]:
@@ -63,18 +88,31 @@ class Analysis:
 
     @property
     def formulas(self) -> list[str]:
-        return list(dict.fromkeys(contrast.model.formula for contrast in self.tested))
+        return list(dict.fromkeys(c.model.formula for c in self.tested if c.is_modelled))
+
+    @cached_property
+    def ranked(self) -> list[str]:
+        """Best first, by the levels that fit the tested differences best. Plain means would depend
+        on each system's raters and opponents, so they only place systems that no test links."""
+        signs = np.zeros((len(self.tested), len(self.systems)))
+        for row, c in zip(signs, self.tested, strict=True):
+            row[[self.systems.index(c.reference), self.systems.index(c.system)]] = -1, 1
+        means = np.array([self.means[name].mean for name in self.systems])
+        sizes = np.array([contrast.size.value for contrast in self.tested])
+        levels = means + np.linalg.lstsq(signs, sizes - signs @ means)[0]
+        return [self.systems[at] for at in np.argsort(-levels.round(9), kind="stable")]
 
     def as_json(self) -> dict[str, Any]:
         models = [contrast.model for contrast in self.tested]
         return {
             "name": self.subset.name,
+            "level": self.subset.level,
             "formula": "; ".join(self.formulas) or None,
             "ratings": self.ratings,
             "participants": self.participants,
             "items": self.items,
             "singular": any(model.singular for model in models),
-            "converged": bool(models),
+            "converged": bool(self.formulas),
             "fallbacks": list(dict.fromkeys(step for m in models for step in m.fallbacks)),
             "notes": list(dict.fromkeys(note for model in models for note in model.notes)),
             "variance_components": [
@@ -82,6 +120,8 @@ class Analysis:
                 for contrast in self.with_reference
                 for component in contrast.model.variance_components
             ],
+            "means": [asdict(mean) for mean in self.means.values()],
+            "ranking": self.ranked,
             "contrasts": [pair.as_json() for pair in self.pairs],
         }
 
@@ -94,31 +134,106 @@ def of_finishers(ratings: pd.DataFrame) -> pd.DataFrame:
     return ratings[ratings["exclusion_reason"] != UNFINISHED]
 
 
-def subsets(ratings: pd.DataFrame) -> Iterator[tuple[Subset, pd.DataFrame]]:
-    if ratings.empty:
+def require_someone(answers: pd.DataFrame) -> pd.DataFrame:
+    if answers.empty:
         raise Unanswerable("every rating is empty")
-    main = included(ratings)
-    if main.empty:
-        reasons = listing(ratings["exclusion_reason"].unique(), 4)
+    if (main := included(answers)).empty:
+        reasons = listing(answers["exclusion_reason"].unique(), 4)
         raise Unanswerable(
             f"no participant is left; the reasons for leaving them out are {reasons}"
         )
-    yield MAIN, main
+    return main
+
+
+def subsets(ratings: pd.DataFrame, factor: str = "") -> Iterator[tuple[Subset, pd.DataFrame]]:
+    """`factor` is the name of the column "level", if there is one."""
+    yield MAIN, (main := require_someone(ratings))
+    for level in levels_of(main) if factor else ():
+        name = f"{factor} = {level}"
+        yield Subset(name, name, level=level), main[main["level"] == level]
     if "rank" in main and 1 < main["rank"].nunique() <= MOST_RANKS:
         for rank in sorted(main["rank"].unique().tolist()):
-            yield Subset.of_rank(rank), main[main["rank"] == rank]
+            yield Subset.of_rank(int(rank)), main[main["rank"] == rank]
     finished = of_finishers(ratings)
     if len(finished) > len(main):
         yield EVERYONE, finished
 
 
-def analyze(
-    ratings: pd.DataFrame,
-    reference: str,
-    fit: Fitter,
-    subset: Subset = MAIN,
-    tick: Tick = lambda: None,
-) -> Analysis:
+def levels_of(ratings: pd.DataFrame) -> list[str]:
+    used = set(ratings["level"].dropna().unique())
+    return [level for level in ratings["level"].cat.categories if level in used]
+
+
+def analyze(ratings: pd.DataFrame, reference: str, recipe: Recipe) -> Analysis:
+    return analyze_each({MAIN: ratings}, reference, recipe)[0][0]
+
+
+def analyze_each(
+    parts: dict[Subset, pd.DataFrame], reference: str, recipe: Recipe, tick: Tick = lambda: None
+) -> tuple[list[Analysis], dict[Subset, str]]:
+    """The analyses, not yet adjusted, and why any but the first could not be made."""
+    stopped, skipped = threading.Event(), {}
+    works: list[_Work] = []
+
+    def going_on() -> None:
+        """Ctrl+C reaches only the main thread."""
+        if stopped.is_set():
+            raise CancelledError
+        tick()
+
+    for subset, ratings in parts.items():
+        try:
+            works.append(_Work(subset, ratings, reference, recipe, going_on))
+        except Unanswerable as reason:
+            if not works:
+                raise
+            skipped[subset] = str(reason)
+    # A likelihood runs outside Python's lock. BLAS's own threads would only wait, using a core.
+    threads = min(os.cpu_count() or 1, MOST_THREADS) if recipe.outcome.fits_each_pair else 1
+    with (
+        warnings.catch_warnings(action="ignore"),  # Each fit is verified instead.
+        threadpool_limits(1, "blas"),
+        ThreadPoolExecutor(threads) as pool,
+    ):
+        try:
+            compared = [pool.map(work.compared, work.wanted) for work in works]
+            return [w.done(list(c)) for w, c in zip(works, compared, strict=True)], skipped
+        finally:
+            stopped.set()
+            pool.shutdown(cancel_futures=True)
+
+
+class _Work:
+    """One analysis, whose comparisons can be made in any order."""
+
+    def __init__(
+        self, subset: Subset, ratings: pd.DataFrame, reference: str, recipe: Recipe, tick: Tick
+    ) -> None:
+        self.subset, self.recipe, self.systems = subset, recipe, _systems(ratings, reference)
+        sides = [name for name in ("opponent", "is_second") if name in ratings]
+        columns = [*GROUPS, "system", "rating", "rating_id", *sides, *recipe.covariates]
+        self.rows = rows = recipe.outcome.prepared(ratings[columns], recipe.covariates)
+        self.own = {system: rows[rows["system"] == system] for system in self.systems}
+        self.in_all = {group: rows[group].nunique() for group in GROUPS}
+        self.fit = recipe.outcome.fitter(rows, recipe.covariates, tick)
+        pairs = combinations(self.systems, 2)
+        self.wanted = [each for each in pairs if recipe.is_every_pair or reference in each]
+
+    def compared(self, names: tuple[str, str]) -> Contrast | Untested:
+        first, second = names
+        pair = self.recipe.outcome.pair(first, second, self.own[first], self.own[second])
+        found = compare(replace(pair, in_all=self.in_all), self.fit, self.recipe.margin)
+        if isinstance(found, Contrast) and first != self.systems[0]:  # No figure shows these.
+            return replace(found, residuals=np.zeros(0))
+        return found
+
+    def done(self, pairs: list[Contrast | Untested]) -> Analysis:
+        means = {name: mean_of(name, own, self.recipe.scale) for name, own in self.own.items()}
+        counts = self.rows["rating_id"].nunique(), self.in_all["participant"], self.in_all["item"]
+        return Analysis(self.subset, self.systems, *counts, pairs, means)
+
+
+def _systems(ratings: pd.DataFrame, reference: str) -> list[str]:
     systems = sorted(ratings["system"].unique(), key=lambda s: (s != reference, s.casefold()))
     if len(systems) < 2:
         raise Unanswerable("there are ratings for only one system, so nothing can be compared")
@@ -126,38 +241,4 @@ def analyze(
         raise Unanswerable(f"the reference system, {reference}, has no ratings here")
     if len(systems) > MOST_SYSTEMS:
         raise Unanswerable(f"there are {len(systems):,} systems, and the limit is {MOST_SYSTEMS}")
-    needed = ratings[[*GROUPS, "rating", "rating_id"]]
-    own = {system: needed[ratings["system"] == system] for system in systems}
-    in_all = {group: ratings[group].nunique() for group in GROUPS}
-
-    def compared(names: tuple[str, str]) -> Contrast | Untested:
-        first, second = names
-        found = compare(Pair.of(first, second, own[first], own[second]), fit, in_all, tick)
-        if isinstance(found, Contrast) and first != reference:  # No figure shows these.
-            return replace(found, residuals=np.zeros(0))
-        return found
-
-    # The likelihood runs outside Python's lock. BLAS's own threads would only wait, using a core.
-    with (
-        warnings.catch_warnings(action="ignore"),  # Each fit is verified instead.
-        threadpool_limits(1, "blas"),
-        ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool,
-    ):
-        each = pool.map if len(systems) > 2 else map  # Ctrl+C cannot stop a fit in another thread.
-        pairs = list(each(compared, combinations(systems, 2)))
-    counts = ratings["rating_id"].nunique(), in_all["participant"], in_all["item"]
-    return Analysis(subset, systems, *counts, _adjusted(pairs))
-
-
-def _adjusted(pairs: list[Contrast | Untested]) -> list[Contrast | Untested]:
-    """By Holm's method, over the pairs that have a test."""
-    tested = {at: pair for at, pair in enumerate(pairs) if isinstance(pair, Contrast)}
-    if len(tested) < 2:
-        return pairs
-    from statsmodels.stats.multitest import multipletests
-
-    adjusted = multipletests([pair.numbers.p for pair in tested.values()], method="holm")[1]
-    pairs = list(pairs)
-    for (at, pair), p_holm in zip(tested.items(), adjusted.tolist(), strict=True):
-        pairs[at] = replace(pair, numbers=replace(pair.numbers, p_holm=p_holm))
-    return pairs
+    return systems

@@ -1,13 +1,14 @@
-"""One comparison of two systems, from a model of their ratings alone."""
+"""One comparison of two systems: its test, its interval and its size."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import stdtr, stdtrit
 
+from tropelab.statistics.estimates import Estimate, Fitter, Method, Model
 from tropelab.statistics.pairs import Pair, Unanswerable, difference_label
 
 ALPHA = 0.05
@@ -15,58 +16,52 @@ ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Numbers:
+    """On the model's scale."""
+
     estimate: float
     se: float
     df: float
     t: float
     p: float
-    p_holm: float  # Adjusted over all the tested pairs of its analysis.
+    p_holm: float  # Adjusted over all the tested pairs of its family.
     ci_low: float
     ci_high: float
 
+    @classmethod
+    def of(cls, estimate: float, se: float, df: float) -> "Numbers":
+        """A two-sided t-test, and the 95% interval that goes with it."""
+        p, reach = float(2 * stdtr(df, -abs(estimate / se))), float(stdtrit(df, 0.975) * se)
+        return cls(estimate, se, df, estimate / se, p, p, estimate - reach, estimate + reach)
+
 
 NUMBERS = [each.name for each in fields(Numbers)]
+SIZES = ["difference", "difference_low", "difference_high", "standardised", "model_se"]
+EQUIVALENCE = ["margin", "p_equivalent", "p_equivalent_holm", "equivalent"]
 
 
 @dataclass(frozen=True)
-class Component:
-    """A random effect's standard deviation, and its correlation with the group's intercept."""
-
-    group: str
-    term: str
-    sd: float
-    correlation: float | None = None
+class Interval:
+    value: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
-class Model:
-    formula: str
-    reml: float
-    singular: bool
-    fallbacks: list[str]
-    notes: list[str]
-    variance_components: list[Component]
+class Equivalence:
+    """Two one-sided tests (Schuirmann, 1987) that the difference lies within ± the margin."""
 
+    margin: float
+    p: float
+    p_holm: float
 
-@dataclass(frozen=True)
-class Estimate:
-    """What an outcome's model says about a pair: how far the second system is above the first."""
-
-    difference: float
-    se: float
-    df: float  # Infinite for a normal distribution.
-    model: Model
-    residuals: np.ndarray
-    leniency: np.ndarray  # For each rating: how far its participant rates above the others.
-
-
-Tick = Callable[[], object]  # Called as a fit goes on, for a progress bar.
-Fitter = Callable[[Pair, Tick], Estimate]
+    @property
+    def is_shown(self) -> bool:
+        return self.p_holm < ALPHA
 
 
 @dataclass(frozen=True)
 class Basis:
-    """What a comparison rests on."""
+    """What a comparison rests on. For choices, those are the ones between its two systems."""
 
     system: str
     reference: str
@@ -89,9 +84,8 @@ class Untested(Basis):
     reason: str
 
     def as_json(self) -> dict[str, Any]:
-        return (
-            super().as_json() | dict.fromkeys(NUMBERS) | {"clear": False, "untested": self.reason}
-        )
+        nothing = dict.fromkeys([*NUMBERS, *SIZES, *EQUIVALENCE])
+        return super().as_json() | nothing | {"clear": False, "untested": self.reason}
 
 
 @dataclass(frozen=True)
@@ -99,22 +93,39 @@ class Contrast(Basis):
     """How much higher `system` is rated than `reference`."""
 
     numbers: Numbers
+    size: Interval  # In points of the scale or, for choices, percentage points above even.
+    standardised: float | None
+    model_se: float
+    equivalence: Equivalence | None
     model: Model
-    # Each common item's difference, with each participant's leniency taken out.
-    by_item: pd.Series = field(repr=False, compare=False)
-    is_side_by_side: bool  # Then leniency cancels, and those are plain differences of means.
+    by_item: pd.Series = field(repr=False, compare=False)  # Each common item's difference.
+    is_side_by_side: bool
+    is_leniency_out: bool  # Of `by_item`. Side by side it cancels.
     residuals: np.ndarray = field(repr=False, compare=False)
 
     @property
     def clear(self) -> bool:
         return self.numbers.p_holm < ALPHA
 
+    @property
+    def is_modelled(self) -> bool:
+        return self.model.method is Method.MODEL
+
     def as_json(self) -> dict[str, Any]:
-        verdict = {"clear": self.clear, "untested": None}
-        return super().as_json() | asdict(self.numbers) | verdict | asdict(self.model)
+        sizes = *vars(self.size).values(), self.standardised, self.model_se
+        facts = asdict(self.numbers) | dict(zip(SIZES, sizes, strict=True))
+        if not self.is_modelled:  # These would not be on the model's scale.
+            facts |= dict.fromkeys(["estimate", "se", "ci_low", "ci_high", "model_se"])
+        if self.model.method is Method.SIGN:
+            facts |= dict.fromkeys(["df", "t"])
+        same = self.equivalence
+        tested = (*vars(same).values(), same.is_shown) if same else [None] * len(EQUIVALENCE)
+        facts |= zip(EQUIVALENCE, tested, strict=True)
+        verdict = {"clear": self.clear, "untested": None, "method": str(self.model.method)}
+        return super().as_json() | facts | asdict(self.model) | verdict
 
 
-def compare(pair: Pair, fit: Fitter, in_all: dict[str, int], tick: Tick) -> Contrast | Untested:
+def compare(pair: Pair, fit: Fitter, margin: float | None) -> Contrast | Untested:
     basis = Basis(
         pair.system,
         pair.reference,
@@ -125,31 +136,54 @@ def compare(pair: Pair, fit: Fitter, in_all: dict[str, int], tick: Tick) -> Cont
         pair.all_items,
     )
     try:
-        pair.require_enough(in_all)
-        fitted = fit(pair, tick)
+        fitted = fit(pair)
     except Unanswerable as reason:
         return Untested(**vars(basis), reason=str(reason))
+    is_sign_test = fitted.model.method is Method.SIGN
+    numbers = (
+        _signs(fitted) if is_sign_test else Numbers.of(fitted.difference, fitted.se, fitted.df)
+    )
+    ends = numbers.estimate, numbers.ci_low, numbers.ci_high
+    sd = fitted.sd or pair.sd
     return Contrast(
         **vars(basis),
-        numbers=_numbers(fitted),
+        numbers=numbers,
+        size=Interval(*map(fitted.in_points, ends)),
+        standardised=fitted.difference / sd if sd else None,
+        model_se=fitted.model_se or fitted.se,
+        equivalence=None if margin is None else _equivalence(fitted, margin),
         model=fitted.model,
         by_item=_by_item(pair, fitted),
         is_side_by_side=pair.is_side_by_side,
+        is_leniency_out=pair.is_side_by_side or fitted.leniency is not None,
         residuals=fitted.residuals,
     )
 
 
-def _numbers(fitted: Estimate) -> Numbers:
-    """A two-sided t-test, and the 95% interval that goes with it."""
-    estimate, se, df = fitted.difference, fitted.se, fitted.df
-    p, margin = float(2 * stdtr(df, -abs(estimate / se))), float(stdtrit(df, 0.975) * se)
-    return Numbers(estimate, se, df, estimate / se, p, p, estimate - margin, estimate + margin)
+def _signs(fitted: Estimate) -> Numbers:
+    """One system won all of `df` independent tries. The interval is Clopper and Pearson's."""
+    tries, lead = fitted.df, fitted.difference
+    p, least = min(2 * 0.5**tries, 1), lead * (2 * (ALPHA / 2) ** (1 / tries) - 1)
+    return Numbers(lead, np.nan, np.nan, np.nan, p, p, min(lead, least), max(lead, least))
+
+
+def _equivalence(fitted: Estimate, margin: float) -> Equivalence:
+    size = abs(fitted.difference)
+    bound = size + 40 * fitted.se  # Beyond it, p is as good as 0.
+    if fitted.in_points(size) >= margin and fitted.model.method is Method.SIGN:
+        return Equivalence(margin, 1, 1)
+    if fitted.in_points(bound) > margin:
+        bound = brentq(lambda x: fitted.in_points(x) - margin, 0, bound)
+    p = float(stdtr(fitted.df, (size - bound) / fitted.se))
+    return Equivalence(margin, p, p)
 
 
 def _by_item(pair: Pair, fitted: Estimate) -> pd.Series:
     if not pair.common_items:
         return pd.Series([], dtype=float)
-    values = pair.ratings if pair.is_side_by_side else pair.ratings - fitted.leniency
+    values = pair.ratings
+    if not pair.is_side_by_side and fitted.leniency is not None:
+        values = values - fitted.leniency
     first, second = (
         np.bincount(pair.codes["item"][side], values[side]) / np.bincount(pair.codes["item"][side])
         for side in (~pair.is_second, pair.is_second)

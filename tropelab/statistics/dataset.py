@@ -9,11 +9,15 @@ import pandas as pd
 
 from tropelab.errors import UserError, listing
 from tropelab.statistics.analyses import included
+from tropelab.statistics.columns import take_columns
+from tropelab.statistics.options import Options
 from tropelab.tables.formats.source import Source
-from tropelab.tables.ratings.reader import Layout, choose_reference, read_ratings
-from tropelab.tables.ratings.scale import Scale, apparent_scale
+from tropelab.tables.ratings.reader import choose_reference, read_ratings
+from tropelab.tables.ratings.scale import Scale, apparent_points, apparent_scale
+from tropelab.tables.ratings.shapes import Layout
 
 MOST_CRITERIA = 50
+SIDES = ["opponent", "is_second"]  # The columns that only choices have.
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,17 @@ class StudyFacts:
     systems: dict[str, dict]  # Each one's provenance.
     events: list[tuple[datetime, str]]
     planted: float | None  # The difference that a simulation was given.
+    # Answers for the Human Evaluation Datasheet by its numbers, in general and for each criterion.
+    datasheet: dict[str, str]
+    instruments: dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True)
 class Measure:
-    """What a study says about one criterion's ratings."""
+    """What a study or a user says about one criterion's ratings."""
 
-    outcome: str
-    scale: Scale
+    outcome: str  # The name of the way to analyse them.
+    scale: Scale | None
 
 
 @dataclass(frozen=True)
@@ -48,16 +55,19 @@ class Dataset:
     reference: str
     why_reference: str
     simulated: bool
-    given_scale: Scale | None
+    measures: dict[str, Measure]  # By criterion.
+    texts: dict[str, pd.DataFrame]  # Typed answers, by criterion.
+    options: Options
+    columns: dict[str, str]  # The column of `ratings` for each covariate and metric.
     study: StudyFacts | None = None
-    outcome: str = "continuous"  # The name of the way to analyse these ratings.
-    measures: dict[str, Measure] = field(default_factory=dict)  # By criterion.
     unanswered: dict[str, str] = field(default_factory=dict)  # Why a criterion is not here.
     path: Path | None = None  # Of the file, which no report may replace.
     file_hash: str = ""
     collecting: bool = False
     at_work: int = 0  # People who hold a place, and may yet finish.
     departures: list[str] = field(default_factory=list)  # From the plan that launch froze.
+    decisions: list[str] = field(default_factory=list)  # Likewise, on single participants.
+    unplanned: list[str] = field(default_factory=list)  # Likewise, in this analysis.
     notes: list[str] = field(default_factory=list)  # From reading the file.
     subject: str = ""  # Equal for two reports only if one is a later version of the other.
 
@@ -69,8 +79,32 @@ class Dataset:
         return self.path.stem if self.path else "ratings"
 
     @property
+    def all_departures(self) -> list[str]:
+        unplanned = [f"Unplanned analysis; {each}" for each in self.unplanned]
+        return [*self.departures, *self.decisions, *unplanned]
+
+    @property
+    def outcome(self) -> str:
+        """Like the two below, for a dataset of one criterion."""
+        return next(iter(self.measures.values())).outcome
+
+    @property
+    def given_scale(self) -> Scale | None:
+        return next(iter(self.measures.values())).scale
+
+    @property
     def scale(self) -> Scale:
-        return self.given_scale or apparent_scale(self.ratings["rating"].unique())
+        apparent = apparent_points if self.outcome == "ordinal" else apparent_scale
+        return self.given_scale or apparent(self.ratings["rating"].unique().tolist())
+
+    @property
+    def people(self) -> pd.DataFrame:
+        """Everyone who gave an answer, with the reason for leaving them out."""
+        tables = [
+            each[["participant", "exclusion_reason"]]
+            for each in (self.ratings, *self.texts.values())
+        ]
+        return pd.concat(tables).drop_duplicates("participant")
 
     @property
     def systems(self) -> list[str]:
@@ -82,11 +116,10 @@ class Dataset:
         parts = {}
         for name in names.cat.categories:
             own = self.ratings[names == name] if len(names.cat.categories) > 1 else self.ratings
-            parts[name] = replace(self, ratings=own)
-            if measure := self.measures.get(name):
-                parts[name] = replace(
-                    parts[name], outcome=measure.outcome, given_scale=measure.scale
-                )
+            measure = self.measures[name]
+            unused = ["rank"] if measure.outcome == "choices" else SIDES
+            own = own.drop(columns=unused, errors="ignore")
+            parts[name] = replace(self, ratings=own, measures={name: measure})
         return parts
 
     def single(self) -> "Dataset":
@@ -96,11 +129,15 @@ class Dataset:
                 f"{self.title} has the criteria {listing(names)}; "
                 f"choose one with --where or --column{' in its export' if self.study else ''}"
             )
+        if not len(names):
+            raise UserError(f"{self.title} has only typed answers")
         (only,) = self.by_criterion().values()
         return only
 
     def means(self) -> dict[str, dict[str, float]]:
         """By item and candidate: the mean rating of the participants who are not excluded."""
+        if "opponent" in self.ratings:
+            raise UserError(f"{self.title} holds choices, where ratings are needed")
         if "candidate" not in self.ratings:
             raise UserError(f'{self.title} has no column "candidate", to say what was rated')
         kept = included(self.ratings).drop_duplicates("rating_id")
@@ -112,13 +149,21 @@ class Dataset:
 
 
 def from_file(
-    source: Source, reference: str | None = None, layout: Layout | None = None
+    source: Source,
+    reference: str | None = None,
+    layout: Layout | None = None,
+    options: Options | None = None,
 ) -> Dataset:
-    layout = layout or Layout()
-    columns, notes = read_ratings(source, layout)
-    data = from_frame(source.name, pd.DataFrame(columns), reference, layout.scale)
+    layout, options = layout or Layout(), options or Options()
+    columns, notes = read_ratings(source, layout, options.columns)
+    measure = Measure("ordinal" if layout.response == "scale" else "continuous", layout.scale)
+    if "opponent" in columns:
+        measure = Measure("choices", Scale())
+    measures = {} if "text" in columns else dict.fromkeys(columns["criterion"], measure)
+    data = from_frame(source.name, pd.DataFrame(columns), reference, options, None, measures)
     file_hash = hashlib.sha256(source.data).hexdigest()
-    subject = subject_of(file_hash, source.encoding, layout, data.reference)
+    subject = subject_of(file_hash, source.encoding, layout, options, data.reference)
+    notes += data.notes
     return replace(data, path=source.path, file_hash=file_hash, notes=notes, subject=subject)
 
 
@@ -130,32 +175,53 @@ def from_frame(
     title: str,
     table: pd.DataFrame,
     named: str | None,
-    scale: Scale | None,
-    study: StudyFacts | None = None,
+    options: Options,
+    study: StudyFacts | None,
+    measures: dict[str, Measure],
 ) -> Dataset:
-    """`table` has the columns of an export, and `named` is the reference that was asked for."""
-    criteria = table["criterion"].unique()
-    if len(criteria) > MOST_CRITERIA:
-        raise UserError(f"{title} has {len(criteria):,} criteria, and the limit is {MOST_CRITERIA}")
-    table["criterion"] = pd.Categorical(table["criterion"], criteria)  # In the file's order.
-    table["rating"] = table["rating"].astype(float)
-    texts = {"participant", "item", "system", "candidate", "exclusion_reason"} & set(table)
-    table = table.astype(dict.fromkeys(texts, "category"))
-    if study is None:
-        table["rating_id"] = _rating_ids(table)
-    ratings = table.dropna(subset="rating")
-    if ratings.empty:
-        raise UserError(f"{title}: every rating is empty")
-    reference = choose_reference(list(ratings["system"].unique()), named)
+    """`table` has the columns of the exports, and `named` is the reference that was asked for."""
+    if (count := table["criterion"].nunique()) > MOST_CRITERIA:
+        raise UserError(f"{title} has {count:,} criteria, and the limit is {MOST_CRITERIA}")
     simulated = "simulated" in table and bool(table["simulated"].any())
+    table, texts = _without_texts(table)
+    table["criterion"] = pd.Categorical(table["criterion"], table["criterion"].unique())
+    table["rating"] = table["rating"].astype(float)
+    names = {"participant", "item", "system", "opponent", "candidate", "exclusion_reason"}
+    table = table.astype(dict.fromkeys(names & set(table), "category"))
+    if study is None and "opponent" not in table:
+        table["rating_id"] = _rating_ids(table)
+    if table["rating"].isna().all() and not texts:
+        raise UserError(f"{title}: every rating is empty")
+    if table.empty and options != Options():
+        raise UserError(f"{title} has only typed answers, which are counted and not compared")
+    notes: list[str] = []
+    table, columns = take_columns(
+        table, options, f"the export of {study.slug}" if study else title, notes
+    )
+    ratings = table.dropna(subset="rating")
+    empty = (
+        table.loc[table["rating"].isna(), "rating_id"].nunique()
+        if "opponent" in table
+        else len(table) - len(ratings)
+    )
+    reference = "" if ratings.empty else choose_reference(list(ratings["system"].unique()), named)
     why = "it was named for this analysis"
     if study and reference == study.reference:
         why = "it was fixed at launch"
     elif not named:
         why = 'without a choice, that is the one called "baseline", or else the first by name'
-    return Dataset(
-        title, ratings, len(table) - len(ratings), reference, why, simulated, scale, study
-    )
+    facts = reference, why, simulated, measures, texts, options, columns, study
+    return Dataset(title, ratings, empty, *facts, notes=notes)
+
+
+def _without_texts(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.DataFrame]]:
+    if "text" not in table:
+        return table, {}
+    is_typed = table["text"].notna()
+    typed = table[is_typed].assign(context=table.get("context", ""))
+    rest = table[~is_typed].drop(columns=["text", "context"], errors="ignore")
+    rest = rest.reindex(columns=rest.columns.union(["system", "rating", "rating_id"], sort=False))
+    return rest, {str(name): own for name, own in typed.groupby("criterion", sort=False)}
 
 
 def _rating_ids(table: pd.DataFrame) -> "pd.Series | pd.Index":

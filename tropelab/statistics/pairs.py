@@ -1,6 +1,7 @@
 """The ratings that one comparison rests on, and whether they are enough for a test."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -37,6 +38,7 @@ class Pair:
     is_second: np.ndarray  # For each row: whether it is `system`'s.
     common_items: int
     all_items: int
+    in_all: Mapping[str, int] = field(default_factory=dict)  # The analysis's items and people.
 
     @classmethod
     def of(cls, reference: str, system: str, first: pd.DataFrame, second: pd.DataFrame) -> "Pair":
@@ -66,7 +68,7 @@ class Pair:
         return codes | cells | {"page": pages, "row": np.arange(len(self.rows))}
 
     def levels(self, grouping: str) -> int:
-        return int(self.codes[grouping].max()) + 1
+        return int(self.codes[grouping].max(initial=-1)) + 1
 
     def levels_of_each(self, grouping: str) -> list[int]:
         """How many the reference has, and how many the other system has."""
@@ -78,16 +80,27 @@ class Pair:
         """Whether everyone rated both systems equally often on each of their items."""
         return not np.bincount(self.codes["page"], 2 * self.is_second - 1).any()
 
-    def require_enough(self, in_all: dict[str, int]) -> None:
-        """`in_all` has the numbers of items and participants in the whole analysis."""
-        needed = {group: min(FEWEST[group], in_all[group]) for group in GROUPS}
-        if 0 < self.common_items < needed["item"]:
+    @property
+    def sd(self) -> float:
+        """Of single ratings, pooled within the two systems."""
+        sides = self.ratings[self.is_second], self.ratings[~self.is_second]
+        squares = sum(np.var(side) * len(side) for side in sides)
+        return float(squares / max(len(self.rows) - 2, 1)) ** 0.5
+
+    def require_enough(self) -> None:
+        if 0 < self.common_items < min(FEWEST["item"], self.in_all["item"]):
             common = counted(self.common_items, "item")
             raise Unanswerable(f"they have only {common} in common, which is too few")
-        for group in GROUPS:
-            counts = zip((self.reference, self.system), self.levels_of_each(group), strict=True)
-            for name, count in counts:
-                if count < needed[group]:
-                    raise Unanswerable(f"{name} has only {counted(count, group)}, which is too few")
+        names = self.reference, self.system
+        self.require_each(
+            {g: dict(zip(names, self.levels_of_each(g), strict=True)) for g in GROUPS}
+        )
         if not any(np.ptp(self.ratings[side]) for side in (self.is_second, ~self.is_second)):
             raise Unanswerable("each system's ratings are all the same, so their spread is unknown")
+
+    def require_each(self, counts: Mapping[str, Mapping]) -> None:
+        """`counts` has the number of items, and of participants, for each system."""
+        for group in GROUPS:
+            for name in (self.reference, self.system):
+                if (count := counts[group][name]) < min(FEWEST[group], self.in_all[group]):
+                    raise Unanswerable(f"{name} has only {counted(count, group)}, which is too few")

@@ -12,6 +12,13 @@ class Reliability:
     of_means: float  # By Spearman and Brown: how far candidates' mean ratings would repeat.
 
 
+def candidate_keys(ratings: pd.DataFrame) -> list[str]:
+    """The columns that tell one candidate from another."""
+    if "candidate" in ratings and not (ratings["candidate"] == "").any():
+        return ["item", "candidate"]
+    return ["item", "system", "rank"] if "rank" in ratings else ["item", "system"]
+
+
 def reliability(ratings: pd.DataFrame) -> Reliability | None:
     """None if no two people rated the same thing.
 
@@ -20,9 +27,9 @@ def reliability(ratings: pd.DataFrame) -> Reliability | None:
     unit u, and n of variance s² in all, α = 1 − Σ n_u s_u² / (n s²). A mean of k ratings then
     has the reliability k α / (1 + (k − 1) α), which is the Spearman-Brown formula.
     """
-    known = [name for name in ("candidate", "rank") if name in ratings]
-    unit = ["item", "candidate"] if "candidate" in known else ["item", "system", *known]
-    once = ratings.drop_duplicates("rating_id")
+    unit, once = candidate_keys(ratings), ratings.drop_duplicates("rating_id")
+    if "opponent" in ratings:  # A choice counts from both sides, so that their order is no matter.
+        unit, once = ["item", "system", "opponent"], ratings
     given = once.groupby([*unit, "participant"], observed=True)["rating"].mean()
     sizes = given.groupby(level=unit, observed=True).transform("size")
     paired = given[sizes > 1]

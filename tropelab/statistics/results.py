@@ -1,33 +1,45 @@
-"""Every analysis of a dataset, one criterion at a time."""
+"""Every analysis of a dataset."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from tqdm import tqdm
 
-from tropelab.statistics.analyses import Analysis, Subset, analyze, included, subsets
+from tropelab.statistics import families, interactions
+from tropelab.statistics.analyses import Analysis, Recipe, Subset, analyze_each, included, subsets
 from tropelab.statistics.dataset import Dataset
+from tropelab.statistics.interactions import Interaction
+from tropelab.statistics.metrics import Agreement, agreement
 from tropelab.statistics.outcome import Outcome, outcome_named
 from tropelab.statistics.pairs import Unanswerable
 from tropelab.statistics.reliability import Reliability, reliability
+from tropelab.statistics.texts import Tally, tally
+from tropelab.tables.ratings.scale import Scale
 
 
 @dataclass(frozen=True)
 class Criterion:
     name: str  # Empty if the ratings name none.
     data: Dataset
-    outcome: Outcome
+    recipe: Recipe
     analyses: list[Analysis]  # The main one first.
     skipped: dict[Subset, str]  # Why another could not be made.
+    interactions: list[Interaction]
+    agreements: list[Agreement]
     reliability: Reliability | None
 
     @property
     def main(self) -> Analysis:
         return self.analyses[0]
 
+    @property
+    def outcome(self) -> Outcome:
+        return self.recipe.outcome
+
     def as_json(self) -> dict[str, Any]:
         return {
             "name": self.name or None,
+            "response": self.outcome.response,
             "skipped": {subset.name: reason for subset, reason in self.skipped.items()},
             "reliability": self.reliability and asdict(self.reliability),
         }
@@ -37,53 +49,93 @@ class Criterion:
 class Results:
     data: Dataset
     criteria: list[Criterion]
+    tallies: list[Tally]  # Of the criteria that have typed answers.
     unanswered: dict[str, str]  # Why a criterion has no analysis at all.
+
+    @property
+    def family_size(self) -> int:
+        """The number of tests over which the main analyses are adjusted."""
+        return sum(len(criterion.main.tested) for criterion in self.criteria)
 
     def as_json(self) -> dict[str, Any]:
         criteria = [criterion.as_json() for criterion in self.criteria]
         alone = criteria[0] if len(criteria) == 1 else {}
+        named = [({"criterion": each.name or None}, each) for each in self.criteria]
         return {
             "analyses": [
-                {"criterion": criterion.name or None, **analysis.as_json()}
-                for criterion in self.criteria
-                for analysis in criterion.analyses
+                name | {"response": each.outcome.response} | analysis.as_json()
+                for name, each in named
+                for analysis in each.analyses
             ],
+            "interactions": [n | i.as_json() for n, each in named for i in each.interactions],
+            "metrics": [n | asdict(found) for n, each in named for found in each.agreements],
+            "texts": [asdict(each) for each in self.tallies],
             "criteria": criteria,
             "unanswered": self.unanswered,
             "skipped": alone.get("skipped", {}),
             "reliability": alone.get("reliability"),
-            "reference": self.data.reference,
+            "reference": self.data.reference or None,
             "simulated": self.data.simulated,
             "still_collecting": self.data.collecting,
-            "departures": self.data.departures,
+            "departures": self.data.all_departures,
+            "unplanned": bool(self.data.unplanned),
             "empty_ratings": self.data.empty,
             "notes": self.data.notes,
         }
 
 
 def compute(data: Dataset) -> Results:
-    criteria, unanswered = [], dict(data.unanswered)
-    for name, part in data.by_criterion().items():
+    criteria, tallies, unanswered = [], [], dict(data.unanswered)
+    parts = data.by_criterion()
+    data.options.check_margins(_spans(data, parts))
+    for name, part in parts.items():
         try:
             criteria.append(_criterion(name, part))
         except Unanswerable as reason:
             unanswered[name] = str(reason)
-    if not criteria:
+    for name, texts in data.texts.items():
+        try:
+            tallies.append(tally(name, texts))
+        except Unanswerable as reason:
+            unanswered[name] = str(reason)
+    if not (criteria or tallies):
         raise Unanswerable("; ".join(dict.fromkeys(unanswered.values())))
-    return Results(data, criteria, unanswered)
+    adjusted = zip(
+        criteria,
+        families.adjusted([each.analyses for each in criteria]),
+        interactions.adjusted([each.interactions for each in criteria]),
+        strict=True,
+    )
+    criteria = [replace(each, analyses=own, interactions=tests) for each, own, tests in adjusted]
+    return Results(data, criteria, tallies, unanswered)
+
+
+def _spans(data: Dataset, parts: dict[str, Dataset]) -> dict[str, float]:
+    """Criteria whose scale was not given are taken to share the longest."""
+    scales = {name: part.scale for name, part in parts.items() if not part.ratings.empty}
+    longest = max(scales.values(), key=lambda each: each.high - each.low, default=Scale())
+    spans = {}
+    for name, measure in data.measures.items():
+        scale = measure.scale or longest
+        spans[name] = outcome_named(measure.outcome).in_points(scale.high - scale.low)
+    return spans
+
+
+def recipe_of(criterion: str, data: Dataset) -> Recipe:
+    options = data.options
+    covariates = [data.columns[name] for name in options.covariate]
+    margin, is_every_pair = options.margin_of(criterion), options.contrasts == "all"
+    return Recipe(outcome_named(data.outcome), data.scale, covariates, is_every_pair, margin)
 
 
 def _criterion(criterion: str, data: Dataset) -> Criterion:
-    analyses: list[Analysis] = []
-    skipped, outcome = {}, outcome_named(data.outcome)
-    for subset, ratings in subsets(data.ratings):
-        with tqdm(desc=f"Fitting {subset.name}", unit=" steps", delay=3, mininterval=2) as bar:
-            try:
-                analyses.append(analyze(ratings, data.reference, outcome.fit, subset, bar.update))
-            except Unanswerable as reason:
-                if not analyses:
-                    raise
-                skipped[subset] = str(reason)
+    parts = dict(subsets(data.ratings, data.options.by))
+    recipe, main = recipe_of(criterion, data), included(data.ratings)
+    with tqdm(desc=f"Fitting {criterion}".strip(), unit=" steps", delay=3, mininterval=2) as bar:
+        analyses, skipped = analyze_each(parts, data.reference, recipe, bar.update)
+    by_level = [analysis for analysis in analyses if analysis.subset.level is not None]
+    tests = interactions.interactions(main, by_level, recipe) if by_level else []
+    agreements = [agreement(main, name, data.columns[name]) for name in data.options.metric]
     return Criterion(
-        criterion, data, outcome, analyses, skipped, reliability(included(data.ratings))
+        criterion, data, recipe, analyses, skipped, tests, agreements, reliability(main)
     )

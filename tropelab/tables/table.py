@@ -94,7 +94,9 @@ class Table:
             raise self.error(min(map(cells.index, nested[:20])), column, problem)
         return cells
 
-    def names(self, column: str, beside: Sequence[str] = ()) -> list[str]:
+    def names(
+        self, column: str, beside: Sequence[str] = (), are_twins_errors: bool = True
+    ) -> list[str]:
         """Like `texts`, with spellings that differ only as `fold` allows made the commonest one.
 
         Two spellings that keep occurring with the same values of the columns `beside` are not a
@@ -108,7 +110,8 @@ class Table:
         if variants := {
             cell: name for cell, name in zip(cells, names, strict=True) if cell != name
         }:
-            self._refuse_twins(column, variants, beside)
+            if are_twins_errors:
+                self._refuse_twins(column, variants, beside)
             note = f"Read as another spelling of the same {column}: {listing(variants)}."
             if note not in self.notes:
                 self.notes.append(note)
@@ -127,7 +130,9 @@ class Table:
                 )
                 raise self.error(cells.index(variant), column, problem)
 
-    def numbers(self, column: str, low: float, high: float, rule: str) -> list[float | None]:
+    def numbers(
+        self, column: str, low: float, high: float, rule: str, has_thousands: bool = True
+    ) -> list[float | None]:
         """Numbers with a decimal point or comma, and None for a missing one."""
         plain_cells = "".join(c for c in set(self.columns[column]) if not THOUSANDS.fullmatch(c))
         decimal_marks = set(plain_cells) & {".", ","}
@@ -138,6 +143,7 @@ class Table:
             plain = SPACED_THOUSANDS.sub("", cell).replace("−", "-")
             if (
                 high >= 1000
+                and (has_thousands or "," in plain)
                 and (found := THOUSANDS.fullmatch(plain))
                 and found[1] not in decimal_marks
             ):

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 
 def fold(text: str) -> str:
@@ -21,3 +23,18 @@ def trim(cell: str) -> str:
     if "\n" not in text:
         return text
     return cell[: cell.index(text)].rpartition("\n")[2] + text
+
+
+def commonest(answers: Iterable[str]) -> list[tuple[str, int]]:
+    """Typed answers in their commonest spellings, by falling count and then as they came."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for answer in answers:
+        spellings[_gist(answer)][answer] += 1
+    ranked = sorted(spellings.values(), key=Counter.total, reverse=True)
+    return [(same.most_common(1)[0][0], same.total()) for same in ranked]
+
+
+def _gist(text: str) -> str:
+    """Equal for answers that differ in case, spacing, their last mark or quotation marks."""
+    found = re.fullmatch(r"[\"“„«]([^\"“”„«»]+)[\"”“»]\.?", text)
+    return fold((found[1] if found else text).rstrip(".!。")) or text

@@ -16,6 +16,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         ratings.add_arguments(parser)
+        ratings.add_analysis_arguments(parser)
         add = parser.add_argument
         add("--out", type=Path, metavar="DIR", help="the report's folder; default: under reports/")
         add("--json", action="store_true", help="print JSON, and write a report only with --out")
@@ -40,8 +41,9 @@ class Command(base.Command):
 
         if not options["study"] or options["ratings"] or options["json"]:
             raise UserError("--on-worker takes a study, and neither --ratings nor --json")
+        ratings.refuse_stray_options(options)
         study = with_ratings(stored_study(options["study"]))
-        report = await_report(study, options["reference"])
+        report = await_report(study, options["reference"], ratings.asked(options))
         self.say(report.finding, _link(save(report.files(), out, study.slug)))
 
 

@@ -6,18 +6,20 @@ from django.core.management.base import CommandParser
 from survey.management import ratings
 from survey.management.base import stored_study
 from tropelab import api
+from tropelab.errors import UserError
+from tropelab.planning.pages import CHOSEN, RATED
 from tropelab.site.management import base
 
 OPTIONS = (
     *("difference", "items", "participants", "target", "candidates", "items_per_participant"),
-    *("comparisons", "excluded", "reward", "currency"),
+    *("comparisons", "excluded", "reward", "currency", "points", "systems", "systems_per_page"),
 )
 
 
 class Command(base.Command):
     help = (
-        "Say how many items and participants a study needs. Ratings are taken to vary as in "
-        "--ratings, else as in the study's own, else as in the 2019 study."
+        "Say how many items and participants a study needs. Answers are taken to vary as in "
+        "--ratings, else as in the study's own, else as in public data of their kind."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -27,7 +29,8 @@ class Command(base.Command):
         add(
             "--difference",
             type=float,
-            help="to detect, in rating points; default: a tenth of the scale",
+            help="to detect, in points, or for choices in percentage points above 50%%; default: a "
+            "tenth of the scale",
         )
         add("--items", nargs="+", help="the grid's rows", **count)
         add("--participants", nargs="+", help="the grid's columns: usable ones", **count)
@@ -35,6 +38,11 @@ class Command(base.Command):
         add = parser.add_argument_group(
             "the design; by default the study's, else the pilot's"
         ).add_argument
+        add("--criterion", metavar="NAME", help="of the study's; default: the first")
+        add("--response", dest="kind", choices=[*RATED, *CHOSEN], help="the kind of answer")
+        add("--points", help="of a scale", **count)
+        add("--systems", **count)
+        add("--systems-per-page", **count)
         add("--candidates", help="for each system", **count)
         add("--items-per-participant", **count)
         add("--comparisons", help="pairs of systems", **count)
@@ -53,12 +61,15 @@ class Command(base.Command):
         plot_format(path := out or Path(PLOT))
         ratings.refuse_stray_options(options)
         given = {key: options[key] for key in OPTIONS if options[key] is not None}
+        if options["criterion"] and not options["study"]:
+            raise UserError("--criterion is for a study; choose a file's with --where or --column")
+        given["response"] = options["kind"]
         study = stored_study(options["study"]) if options["study"] else None
         pilot = ratings.from_file(options) if options["ratings"] else None
         if study:
             from analysis.blueprint import plan_study
 
-            plan = plan_study(study, pilot, options["reference"], **given)
+            plan = plan_study(study, pilot, options["reference"], options["criterion"], **given)
         else:
             plan = api.power(pilot, **given)
         if options["json"]:

@@ -112,7 +112,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
         (json.dumps(RECORDS).replace("none", r"\ud800"), "row 3: it holds a NUL or half"),
         (json.dumps(RECORDS).replace("more", "item"), 'two values for "item"'),
         ('[{"a": ' + "[" * 100_000, "nested too deeply"),
-        ("id,seg1_a,seg1_b\nr1,5,6\n", "one row for each rating"),
+        ("id,seg1_a,seg1_b\nr1,5,6\n", "one row for each answer"),
         (
             CLEAN.replace("café", '"café').replace("none", 'none"'),
             "row 2: a quotation mark joins 3",

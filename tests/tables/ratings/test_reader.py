@@ -2,8 +2,9 @@ import pytest
 
 from tropelab.errors import UserError
 from tropelab.tables.formats.source import Source
-from tropelab.tables.ratings.reader import Layout, read_ratings
+from tropelab.tables.ratings.reader import read_ratings
 from tropelab.tables.ratings.scale import Scale
+from tropelab.tables.ratings.shapes import Layout
 
 HEADER = "participant,item,system,rating"
 ROWS = [

@@ -1,8 +1,11 @@
 """Fits a pair with the fullest model that converges, and names its variance components."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from tropelab.statistics.contrasts import Component, Estimate, Model, Tick
+from tropelab.statistics.covariates import Covariates
+from tropelab.statistics.estimates import Component, Estimate, Model, Tick
 from tropelab.statistics.linear.search import Fit, NotConverged, fit
 from tropelab.statistics.linear.structure import (
     APART,
@@ -18,29 +21,36 @@ from tropelab.statistics.linear.structure import (
 from tropelab.statistics.pairs import Pair, Unanswerable
 
 
-def estimate(pair: Pair, tick: Tick) -> Estimate:
+def estimate(pair: Pair, covariates: Sequence[str], tick: Tick) -> Estimate:
+    pair.require_enough()
+    others = Covariates.of(pair.rows, covariates, pair.is_second.astype(float)[:, None])
     planned, notes = choose(pair)
-    fitted, structure, fallbacks = _climb_down(pair, planned, tick)
+    fitted, structure, fallbacks = _climb_down(pair, planned, others, tick)
     model = Model(
-        formula(structure),
+        formula(structure, others.used),
         fitted.deviance,
         fitted.singular,
         fallbacks,
-        notes,
+        notes + others.notes,
         _components(fitted, pair),
+        others.slopes(*fitted.others),
     )
-    return Estimate(fitted.estimate, fitted.se, fitted.df, model, fitted.residuals, fitted.leniency)
+    numbers = fitted.estimate, fitted.se, fitted.df
+    return Estimate(*numbers, model, residuals=fitted.residuals, leniency=fitted.leniency)
 
 
-def _climb_down(pair: Pair, planned: Structure, tick: Tick) -> tuple[Fit, Structure, list[str]]:
+def _climb_down(
+    pair: Pair, planned: Structure, others: Covariates, tick: Tick
+) -> tuple[Fit, Structure, list[str]]:
     """The ladder is fixed. It never drops the variation of differences, which would shrink p."""
     failures: list[str] = []
     for structure in dict.fromkeys([planned, simplified(planned)]):
         for optimiser in ("L-BFGS-B", "COBYQA"):
             try:
-                fitted = fit(pair, structure, optimiser == "COBYQA", tick)
+                fitted = fit(pair, structure, optimiser == "COBYQA", tick, others.columns)
             except NotConverged:
-                failures.append(f"{formula(structure)} did not converge with {optimiser}.")
+                tried = formula(structure, others.used)
+                failures.append(f"{tried} did not converge with {optimiser}.")
             else:
                 return fitted, structure, failures
     raise Unanswerable(

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.special import ndtri
 
-from tropelab.charts import SOFT, TEAL, WIDTH, label, styled
+from tropelab.charts import SOFT, TEAL, WIDTH, labels, styled
 from tropelab.tables.ratings.scale import Scale
 
 
@@ -22,10 +22,10 @@ def distributions_figure(ratings: pd.DataFrame, systems: list[str], scale: Scale
     steps = int(span) if (span := scale.high - scale.low) < 20 and span % 1 == 0 else 20
     edges = scale.low + (np.arange(steps + 2) - 0.5) * span / steps
     by_system = ratings.groupby("system", observed=True)["rating"]
-    for axes, system in zip(grid, systems, strict=False):
+    for axes, system, name in zip(grid, systems, labels(systems, 84 // across), strict=False):
         values = by_system.get_group(system)
         axes.stairs(np.histogram(values, edges)[0] / len(values), edges, fill=True, color=TEAL)
-        axes.set_title(f"{label(system, 80 // across)}: {values.mean():.1f}", size=9)
+        axes.set_title(f"{name}: {values.mean():.1f}", size=9)
         axes.tick_params(labelbottom=True)
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
     for axes in grid[len(systems) :]:

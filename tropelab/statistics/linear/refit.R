@@ -28,14 +28,14 @@ best_fit <- function(formula, data) {
   sizes <- lengths(getME(model, "cnms"))
   starts <- list(unname(getME(model, "theta")) + 0.05)
   # Several arise with few ratings, or where the fit and the plain means disagree.
-  gap <- abs(fixef(model)[2] - diff(tapply(data$rating, data$system, mean)))
+  gap <- abs(fixef(model)[2] - coef(lm(nobars(formula), data))[2])
   if (nrow(data) < 300 || gap > sqrt(vcov(model)[2, 2]) / 2) starts <- c(starts, other_starts(sizes))
   criterion <- do.call(mkLmerDevfun, lFormula(formula, data, control = control))
   found <- lapply(starts, descend, criterion, sizes)
   lmer(formula, data, control = control, start = found[[which.min(sapply(found, criterion))]])
 }
 
-refit <- function(formula, data) {
+refit <- function(formula, data, all) {
   if (is.null(findbars(formula))) {
     model <- lm(formula, data)
     return(c(coef(summary(model))[2, 1:2], df.residual(model)))

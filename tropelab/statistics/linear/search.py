@@ -45,28 +45,35 @@ class Fit:
     random: dict[Term, np.ndarray]  # Each term's covariance matrix.
     residuals: np.ndarray
     leniency: np.ndarray  # For each rating: how far its participant rates above the others.
+    others: tuple[np.ndarray, np.ndarray]  # The covariates' slopes, and their variances.
 
 
 def fit(
     pair: Pair,
     structure: Structure,
-    without_derivatives: bool = False,
-    tick: Callable[[], object] = lambda: None,
+    without_derivatives: bool,
+    tick: Callable[[], object],
+    covariates: np.ndarray,
 ) -> Fit:
     """Raises NotConverged unless the optimum is verified. `tick` is called at each evaluation."""
     try:
         with np.errstate(all="ignore"):
-            return _Search(pair, structure, tick).run(without_derivatives)
+            return _Search(pair, structure, tick, covariates).run(without_derivatives)
     except (RuntimeError, ValueError, np.linalg.LinAlgError) as error:
         raise NotConverged from error
 
 
 class _Search:
-    def __init__(self, pair: Pair, structure: Structure, tick: Callable) -> None:
+    def __init__(
+        self, pair: Pair, structure: Structure, tick: Callable, covariates: np.ndarray
+    ) -> None:
         self.pair, self.structure, self.tick = pair, structure, tick
         second = pair.is_second.astype(float)
         data = {"rating": pair.ratings, "system": second, "first": 1 - second, "second": second}
         terms = ["rating ~ system"]
+        for k, column in enumerate(covariates.T):
+            data[f"x{k}"] = column
+            terms.append(f"x{k}")
         for k, term in enumerate(structure):
             data[f"g{k}"] = pair.codes[term.grouping]
             terms.append(f"({term.effects} {term.bar} g{k})")
@@ -100,8 +107,7 @@ class _Search:
         """
         if self.matrices.n_obs < FEW_RATINGS:
             return True
-        ratings, is_second = self.pair.ratings, self.pair.is_second
-        plain = ratings[is_second].mean() - ratings[~is_second].mean()
+        plain = np.linalg.lstsq(self.matrices.X, self.matrices.y)[0][1]
         return (
             abs(self.model._final_evaluation(theta).beta[1] - plain)
             > self.variance(theta) ** 0.5 / 2
@@ -157,6 +163,10 @@ class _Search:
             {term: solved.sigma**2 * lower @ lower.T for term, lower in factors.items()},
             self.matrices.y - self.matrices.X @ solved.beta - sum(effects.values()),
             (np.bincount(people, of_people) / np.bincount(people))[people],
+            (
+                solved.beta[2:],
+                solved.sigma**2 * np.diag(np.linalg.inv(solved.fixed_information))[2:],
+            ),
         )
 
     def _effects(self, factors: dict[Term, np.ndarray], u: np.ndarray) -> dict[Term, np.ndarray]:
@@ -176,7 +186,7 @@ class _Search:
         C = 2 H⁻¹ is θ's covariance, from the Hessian H of the deviance (−2 log likelihood).
         """
         # The residual variance is profiled out, so its own uncertainty is a separate term.
-        of_residual = 2 / (self.matrices.n_obs - 2)
+        of_residual = 2 / (self.matrices.n_obs - self.matrices.X.shape[1])
         if not len(theta):
             return 2 / of_residual
         hessian = _derivatives(lambda at: self.deviance(at)[1], theta)

@@ -1,5 +1,6 @@
 """Which random effects a pair's ratings can support."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,8 +32,8 @@ class Term:
 Structure = tuple[Term, ...]
 
 
-def formula(structure: Structure) -> str:
-    return " + ".join(["rating ~ system", *map(str, structure)])
+def formula(structure: Structure, covariates: Sequence[str]) -> str:
+    return " + ".join(["rating ~ system", *covariates, *map(str, structure)])
 
 
 def simplified(structure: Structure) -> Structure:

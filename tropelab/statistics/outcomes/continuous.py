@@ -1,6 +1,7 @@
 """Ratings whose differences are distances, such as a slider's: a linear mixed-effects model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -8,31 +9,34 @@ import numpy as np
 import pandas as pd
 
 from tropelab.statistics import linear
-from tropelab.statistics.analyses import Analysis
-from tropelab.statistics.contrasts import Estimate, Tick
-from tropelab.statistics.linear.ladder import estimate
+from tropelab.statistics.estimates import Fitter, Tick
 from tropelab.statistics.outcome import Outcome
-from tropelab.statistics.pairs import Pair
 from tropelab.tables.ratings.scale import Scale
 
 if TYPE_CHECKING:
     from tropelab.charts import Picture
+    from tropelab.statistics.analyses import Analysis
 
 
 class Continuous(Outcome):
-    unit = "points"
+    response = "slider"
+    fits_each_pair = True
     r_code = (files(linear) / "refit.R").read_text(encoding="utf-8")
 
-    def fit(self, pair: Pair, tick: Tick) -> Estimate:
-        return estimate(pair, tick)
+    def fitter(self, ratings: pd.DataFrame, covariates: Sequence[str], tick: Tick) -> Fitter:
+        from tropelab.statistics.linear.ladder import estimate  # A plan only names the method.
 
-    def method(self, formulas: list[str]) -> str:
+        return partial(estimate, covariates=covariates, tick=tick)
+
+    def method(self) -> str:
         return (
-            f"the linear mixed-effects model {' or '.join(formulas)}, fitted by REML to their "
-            "ratings, with Satterthwaite degrees of freedom"
+            "a linear mixed-effects model of those two systems' ratings, fitted by REML, with "
+            "Satterthwaite degrees of freedom"
         )
 
-    def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator["Picture"]:
+    def pictures(
+        self, ratings: pd.DataFrame, main: "Analysis", scale: Scale
+    ) -> Iterator["Picture"]:
         from tropelab.charts import Picture
         from tropelab.statistics.linear import plots
 
@@ -44,7 +48,7 @@ class Continuous(Outcome):
             or main.untested
         ):
             caption += " These means allow for neither who rated a system nor on which items."
-        figure = plots.distributions_figure(ratings, main.systems, scale)
+        figure = plots.distributions_figure(ratings, main.ranked, scale)
         yield Picture("distributions", "distributions", caption, figure)
         if contrasts:
             caption = (

@@ -18,3 +18,8 @@ RATING_COLUMNS = {
     "simulated": "True if no person gave this rating.",
     "criterion": "What was asked.",
 }
+CHOICE_COLUMNS = {
+    "first": "The system that stood further left or higher up.",
+    "second": "The other system.",
+    "choice": 'The one that was chosen or ranked better, or "tie".',
+}

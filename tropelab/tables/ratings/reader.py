@@ -1,25 +1,17 @@
-"""Reads a table of ratings."""
+"""Reads a table of ratings, choices or texts."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from tropelab.errors import UserError, counted, listing, quote
-from tropelab.tables.arguments import Assignments, assignments, column_pairs, several
 from tropelab.tables.formats.source import Source
-from tropelab.tables.header import NoHeader, Wanted, find_header
+from tropelab.tables.ratings import choices
 from tropelab.tables.ratings.repeats import check_repeats
-from tropelab.tables.ratings.scale import Scale, strays
-from tropelab.tables.ratings.where import parse_conditions
-from tropelab.tables.read import read_below
+from tropelab.tables.ratings.scale import MOST_POINTS, Scale, strays
+from tropelab.tables.ratings.shapes import CHOICES, FURTHER, RATINGS, Layout, read_answers
 from tropelab.tables.table import MISSING, Table
 from tropelab.tables.text import fold
 
-REQUIRED = ("participant", "item", "system", "rating")
-OPTIONAL = (
-    *("criterion", "rank", "candidate", "passed_check"),
-    *("exclusion_reason", "rating_id", "simulated"),
-)
 NAMES = ("item", "system", "criterion")
 
 # Values of `exclusion_reason`.
@@ -33,48 +25,68 @@ NO = {"false", "f", "no", "n", "0", "0.0", "-", *MISSING}
 Columns = dict[str, list]
 
 
-@dataclass(frozen=True)
-class Layout:
-    """What the user says about a file of ratings."""
+def read_ratings(
+    source: Source, layout: Layout, further: Sequence[str] = ()
+) -> tuple[Columns, list[str]]:
+    """A row for each answer and criterion, and notes on what was left out.
 
-    columns: Sequence[Sequence[str]] = ()  # Pairs of our name and the file's heading.
-    where: Sequence[str] = ()
-    scale: Scale | None = None
+    The cells of the `further` columns stay text.
+    """
+    shape, table = read_answers(source, layout, further)
+    # Such as jsPsych's rows for its instructions.
+    pairs = zip(table.columns["item"], table.columns[shape.own[0]], strict=True)
+    is_answer = [item != other or item.lower() not in MISSING for item, other in pairs]
+    if not all(is_answer):
+        table = table.keeping(is_answer, f"with no item and no {shape.own[0]}")
+    if shape is RATINGS:
+        return _rated(table, layout)
+    return _chosen(table) if shape is CHOICES else _typed(table)
 
-    @classmethod
-    def of(
-        cls, column: Assignments = (), where: Assignments = (), scale: Sequence[float] | None = None
-    ) -> "Layout":
-        """From the options of those names."""
-        ends = None if scale is None else Scale.between(several(scale))
-        return cls(column_pairs(column, REQUIRED + OPTIONAL), assignments(where), ends)
 
-
-def read_ratings(source: Source, layout: Layout) -> tuple[Columns, list[str]]:
-    """A row for each rating and criterion, and notes on what was left out."""
-    table, rated = _table(source, layout)
-    columns: Columns = {
-        "participant": _participants(table),
-    }
+def _shared(table: Table) -> Columns:
+    """What every kind of answer has."""
+    columns: Columns = {"participant": _participants(table)}
     for name in NAMES:
-        if name in REQUIRED or table.has_values(name):
+        if name in table and (name != "criterion" or table.has_values(name)):
             columns[name] = table.names(
                 name, [other for other in ("participant", *NAMES) if other != name]
             )
-    if table.has_values("rating_id"):
-        columns["rating_id"] = table.texts("rating_id")
     if table.has_values("candidate"):
         columns["candidate"] = table.columns["candidate"]
+    return columns
+
+
+def _with_the_rest(table: Table, columns: Columns) -> Columns:
+    rest: Columns = {
+        name: table.texts(name, True) for name in table.columns if name.startswith(FURTHER)
+    }
+    if rest:
+        rest["row"] = table.rows
+    if "simulated" in table:
+        rest["simulated"] = _simulated(table)
+    return (
+        {"criterion": [""] * len(table.rows)}
+        | columns
+        | rest
+        | {"exclusion_reason": _exclusions(table)}
+    )
+
+
+def _rated(table: Table, layout: Layout) -> tuple[Columns, list[str]]:
+    columns = _shared(table)
+    if table.has_values("rating_id"):
+        columns["rating_id"] = table.texts("rating_id")
     if table.has_values("rank"):
         columns["rank"] = table.ranks("rank")
+    rated = [name for name in table.columns if name.partition(" ")[0] == "rating"]
     criteria = columns.get("criterion", [""] * len(table.rows))
     ratings = [_ratings(table, name, criteria, layout.scale) for name in rated]
+    if layout.response == "scale":
+        for name, values in zip(rated, ratings, strict=True):
+            _require_points(table, name, values, layout.scale)
     notes = table.notes + _repeats(table, columns, ratings)
-    if "simulated" in table:
-        columns["simulated"] = _simulated(table)
-    columns["exclusion_reason"] = _exclusions(table)
 
-    stacked = {name: cells * len(rated) for name, cells in columns.items()}
+    stacked = {name: cells * len(rated) for name, cells in _with_the_rest(table, columns).items()}
     stacked["rating"] = [rating for column in ratings for rating in column]
     stacked["criterion"] = []
     for name in rated:
@@ -86,39 +98,39 @@ def read_ratings(source: Source, layout: Layout) -> tuple[Columns, list[str]]:
     return stacked, notes
 
 
-def _table(source: Source, layout: Layout) -> tuple[Table, list[str]]:
-    """The rows that are ratings, and the names of the columns that hold their values."""
-    mapped: dict[str, str] = {}
-    rated = ["rating"]
-    for name, heading in layout.columns:
-        if name == "rating" and name in mapped:
-            rated.append(name := f"rating {len(rated) + 1}")
-        if mapped.setdefault(name, heading) != heading:
-            raise UserError(f"{name} is given two headings; only rating can have several")
-    wanted = Wanted(REQUIRED, OPTIONAL, {"criterion": ["criterion", "criteria"]}, mapped)
-    try:
-        header = find_header(source, wanted)
-    except NoHeader as error:
+def _chosen(table: Table) -> tuple[Columns, list[str]]:
+    first, second = (table.parse(side, fold) for side in choices.SIDES)
+    if not all(differ := [a != b or not a for a, b in zip(first, second, strict=True)]):
+        table = table.keeping(differ, "with one system on both sides")
+    ratings = choices.second_ratings(table)
+    keys = [name for name in ("item", "criterion", *choices.SIDES) if name in table]
+    notes = check_repeats(
+        table, list(zip(*map(table.columns.__getitem__, keys), strict=True)), ratings
+    )
+    table = choices.by_side(table)
+    columns = _shared(table)
+    columns = _with_the_rest(table, columns | choices.sides(columns["system"], ratings))
+    return columns, table.notes + notes
+
+
+def _typed(table: Table) -> tuple[Columns, list[str]]:
+    if not all(is_given := list(map(bool, table.texts("text", may_be_empty=True)))):
+        table = table.keeping(is_given, "with no text")
+    own = {name: table.columns[name] for name in ("text", "context") if name in table}
+    return _with_the_rest(table, _shared(table) | own), table.notes
+
+
+def _require_points(table: Table, name: str, values: list, scale: Scale | None) -> None:
+    given = {value for value in values if value is not None}
+    if halves := [value for value in given if value % 1]:
+        problem = "a scale has whole points; analyse other ratings as a slider's"
+        raise table.error(min(map(values.index, halves[:20])), name, problem)
+    ends = [scale.low, scale.high] if scale else given or [0]
+    if max(ends) - min(ends) >= MOST_POINTS or any(end % 1 for end in ends):
         raise UserError(
-            f"{error}. Name the file's own headings if they differ. The table needs one row for "
-            "each rating, so one with a column for each item or system must be reshaped first"
-        ) from None
-    places, conditions = dict(header.places), parse_conditions(layout.where)
-    for each in conditions:
-        places[f"where {each.column}"] = header.find([each.column]) or places.get(each.column, [])
-        if not places[f"where {each.column}"]:
-            has = listing(header.cells, 12)
-            raise UserError(f"{source.name} has no column {quote(each.column)}; it has {has}")
-    table = read_below(source, header, places)
-    for each in conditions:
-        name = f"where {each.column}"
-        table = each.apply(table, name, is_private=places[name] == places["participant"])
-    # Such as jsPsych's rows for its instructions.
-    pairs = zip(table.columns["item"], table.columns["system"], strict=True)
-    is_rating = [item != system or item.lower() not in MISSING for item, system in pairs]
-    if not all(is_rating):
-        table = table.keeping(is_rating, "with no item and no system")
-    return table, rated
+            f"{table.name}: {table.headings[name]} runs from {min(ends):g} to {max(ends):g}, and a "
+            f"scale has at most {MOST_POINTS} whole points; analyse it as a slider's ratings"
+        )
 
 
 def _ratings(table: Table, name: str, criteria: list[str], scale: Scale | None) -> list:
@@ -154,7 +166,7 @@ def _repeats(table: Table, columns: Columns, ratings: list[list]) -> list[str]:
             table, list(zip(*rated, strict=True)), list(zip(*ratings, strict=True))
         )
     seen: dict[tuple, int] = {}
-    named = (*REQUIRED[:3], "criterion", "rating_id")
+    named = ("participant", *NAMES, "rating_id")
     keys = zip(*(columns[name] for name in named if name in columns), strict=True)
     for index, key in enumerate(keys):
         if (earlier := seen.setdefault(key, index)) != index:
@@ -181,7 +193,9 @@ def _exclusions(table: Table) -> list[str]:
     column = "exclusion_reason"
     reasons = table.parse(column, reason) if column in table else [""] * len(table.rows)
     # Our own export's reasons are final: a researcher may have kept someone who failed.
-    is_our_export = table.headings.get(column) == column and "rating_id" in table
+    is_our_export = table.headings.get(column) == column and (
+        "rating_id" in table or "simulated" in table
+    )
     if "passed_check" in table and not is_our_export:
         column, passes = "passed_check", table.truths("passed_check")
         reasons = [r or ("" if ok else FAILED_CHECK) for r, ok in zip(reasons, passes, strict=True)]

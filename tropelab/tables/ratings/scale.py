@@ -10,6 +10,7 @@ from numbers import Real
 from tropelab.errors import UserError
 
 RULE = "a scale is the lowest possible rating, then the highest"
+MOST_POINTS = 21  # Of a scale that is analysed as ordinal.
 SMALL_SCALE = 10  # Ratings that never exceed it are not from sliders of 0 to 100.
 
 
@@ -36,6 +37,14 @@ def apparent_scale(ratings: Iterable[float]) -> Scale:
     if len(values) > 1 and max(values) <= SMALL_SCALE:
         return Scale(math.floor(min(values)), math.ceil(max(values)))
     return Scale()
+
+
+def apparent_points(ratings: Iterable[float]) -> Scale:
+    """Likewise, for whole points. They start from 1, unless someone gave less."""
+    values = set(ratings)
+    return Scale(
+        low := min(*values, 1) if max(values) <= MOST_POINTS else min(values), max(*values, low + 1)
+    )
 
 
 def strays(ratings: Iterable[float]) -> list[float]:

@@ -1,0 +1,122 @@
+"""Whether the tests and the planner keep their promises for scales and choices."""
+
+import os
+from functools import partial
+
+from benchmarks.calibration import STUDIES, each_study
+from benchmarks.common import run_parts
+from benchmarks.discrete import PILED, choices, scale
+from tropelab import api
+from tropelab.planning.pilot import pilot_of
+
+FIRST_SEED = 100_000  # The method was chosen on seeds below 1,000.
+UNEQUAL = {"systems": 4, "of_items": (2, 2, 0.3, 0.3)}
+SMALL = {"items": 30, "participants": 20}
+NULLS = {
+    "scale": partial(scale, **SMALL),
+    "scale, 8 raters": partial(scale, items=30, participants=8, each=20, of_people=0.6),
+    "scale, piled at the top": partial(scale, **SMALL, cuts=PILED),
+    "scale, piled, 8 raters who agree": partial(
+        scale,
+        items=30,
+        participants=8,
+        each=30,
+        cuts=PILED,
+        of_items=0.3,
+        of_people=0,
+        levels=(0.8, 2),
+    ),
+    "scale, unequal spread": partial(scale, **SMALL, **UNEQUAL, each=8),
+    "scale, one output a page": partial(scale, items=50, participants=16, each=30, shown=1),
+    "pairs": partial(choices, participants=24),
+    "pairs, 8 raters": partial(choices, participants=8, each=40, of_people=0.6),
+    "pairs, ties": partial(choices, participants=24, systems=2, tie=0.7, of_people=0.1),
+    "pairs, unequal spread": partial(choices, participants=24, each=20, **UNEQUAL),
+    "rankings": partial(choices, items=30, participants=16, each=8, systems=4, shown=4),
+    # These had no part in choosing the method.
+    "new: rankings of 5, 40 raters for 10 items": partial(
+        choices, items=10, participants=40, each=5, systems=5, shown=5
+    ),
+    "new: best-worst, 4 of 6 systems": partial(
+        choices, items=24, participants=20, each=10, systems=6, shown=4, best_worst=True
+    ),
+    "new: yes or no, 2 of 5 systems": partial(
+        scale, items=36, participants=25, each=18, systems=5, shown=2, cuts=(0.5,)
+    ),
+    "new: pairs, ties, 8 raters with a strong side": partial(
+        choices, items=60, participants=8, each=30, tie=1, side=(0.8, 0.8)
+    ),
+}
+PLANS = {
+    "scale": partial(scale, gain=0.8, systems=2, **SMALL),
+    "scale, piled": partial(
+        scale, gain=0.9, systems=2, items=40, participants=30, each=10, cuts=PILED
+    ),
+    "scale, one of 3 a page": partial(scale, gain=0.8, items=50, participants=24, each=20, shown=1),
+    "pairs of 2": partial(choices, gain=0.8, systems=2, items=40, participants=24, each=12),
+    "pairs of 4, ties": partial(
+        choices, gain=0.8, systems=4, items=40, participants=40, each=15, tie=0.5
+    ),
+    "rankings of 4": partial(
+        choices, gain=0.9, systems=4, shown=4, items=30, participants=20, each=8
+    ),
+    "best-worst of 4": partial(
+        choices, gain=0.9, systems=4, shown=4, items=30, participants=20, each=8, best_worst=True
+    ),
+}
+
+
+def options_for(table):
+    return {"response": "scale"} if "rating" in table else {}
+
+
+def contrasts(simulate, seed):
+    table = simulate(seed)
+    return api.analyze(table, **options_for(table)).to_dict()["analyses"][0]["contrasts"]
+
+
+def verdicts(simulate, seed):
+    first, *_, last = (found := contrasts(simulate, seed)) * 2
+    return (
+        *(contrast["p"] is not None and contrast["p"] < 0.05 for contrast in (first, last)),
+        any(contrast["clear"] for contrast in found),
+        first.get("method") != "model",
+    )
+
+
+def false_positives():
+    print("  p < 0.05 for the first pair, and the last; any pair clear; no mixed model")
+    for number, (name, simulate) in enumerate(NULLS.items()):
+        if os.environ.get("ONLY", "") in name:
+            found = each_study(partial(verdicts, simulate), FIRST_SEED + number * STUDIES)
+            print(f"  {name}:", *(f"{share:.1%}" for share in found.mean(axis=0)))
+
+
+def finding(simulate, seed):
+    first = contrasts(simulate, seed)[0]
+    return first["p"] < 0.05, first["difference"]
+
+
+def planner():
+    """The pilot is large, so that its own luck plays little part."""
+    for number, (name, simulate) in enumerate(PLANS.items()):
+        if os.environ.get("ONLY", "") not in name:
+            continue
+        power, difference = each_study(partial(finding, simulate), number * STUDIES).mean(axis=0)
+        sizes = simulate.keywords
+        table = simulate(FIRST_SEED, items=600, participants=600, each=30)
+        plan = api.power(
+            pilot_of(api.read_ratings(table, **options_for(table))),
+            difference=difference,
+            items=sizes["items"],
+            participants=sizes["participants"],
+            items_per_participant=sizes.get("each", 10),
+            comparisons=1,
+        )
+        print(
+            f"  {name}, {difference:.2f}: planned {plan.rows[0].power[0]:.1%}, refitted {power:.1%}"
+        )
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, [false_positives, planner])

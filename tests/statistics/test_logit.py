@@ -1,0 +1,159 @@
+"""The fitter behind scales and choices, and what becomes of answers that it cannot fit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import optimize, stats
+from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+from tests.support.ratings import on_a_scale, ranked, simulated
+from tropelab import api
+from tropelab.statistics.clusters import Clusters
+from tropelab.statistics.logit import effects
+from tropelab.statistics.logit.effects import Term
+from tropelab.statistics.logit.laplace import Likelihood, Problem, fit
+
+THREE = simulated(systems=3, ranks=1)
+SCALE, CHOICES = on_a_scale(THREE), ranked(THREE)
+
+
+def contrasts(table, **options):
+    options |= {"response": "scale"} if "rating" in table else {}
+    return api.analyze(table, **options).to_dict()["analyses"][0]["contrasts"]
+
+
+def problem(is_free):
+    systems = pd.factorize(SCALE["system"])[0][:, None]
+    terms = [
+        Term("", g, picks) for g in ("item", "participant") for picks in (0 * systems, systems)
+    ]
+    levels = {group: pd.factorize(SCALE[group])[0] for group in ("item", "participant")}
+    columns = np.eye(3)[systems.ravel(), 1:]
+    return Problem(SCALE["rating"].to_numpy() - 1, columns, levels, terms, is_free)
+
+
+@pytest.mark.parametrize("most", [0, np.inf])
+def test_the_gradient_is_the_likelihoods(monkeypatch, most):
+    monkeypatch.setattr(effects, "MOST_DENSE_WORK", most)
+    likelihood = Likelihood(problem([True] * 4), lambda: None)
+    at = likelihood.start() + 0.2
+    expected = optimize.approx_fprime(at, lambda x: likelihood(x)[0], 1e-6)
+    assert likelihood(at)[1] == pytest.approx(expected, abs=2e-3)
+
+
+def test_without_random_effects_it_is_an_ordered_logit():
+    plain = problem([False] * 4)
+    ours = fit(plain)
+    theirs = OrderedModel(plain.categories, plain.columns, distr="logit").fit(
+        method="newton", disp=0
+    )
+    assert ours.slopes == pytest.approx(theirs.params[:2], abs=1e-3)
+    assert np.diag(ours.covariance)[:2] ** 0.5 == pytest.approx(theirs.bse[:2], rel=1e-3)
+
+
+def test_a_large_tables_determinant_changes_little_and_is_named(monkeypatch):
+    exact = contrasts(SCALE)[0]
+    monkeypatch.setattr(effects, "MOST_DENSE_WORK", 0)
+    blocks = contrasts(SCALE)[0]
+    assert [blocks["estimate"], blocks["t"]] == pytest.approx(
+        [exact["estimate"], exact["t"]], rel=0.03
+    )
+    assert "block by block" in blocks["notes"][0]
+
+
+def test_with_one_item_the_clustered_error_is_the_t_tests():
+    values = np.random.default_rng(0).normal(size=12)
+    rows = pd.DataFrame({"item": "one", "participant": range(12)})
+    error = Clusters(rows).error(np.full(12, 1 / 12), values - values.mean())
+    assert error == pytest.approx((stats.sem(values), 11))
+
+
+@settings(max_examples=4, deadline=None)
+@given(st.integers(0, 1000))
+def test_neither_the_reference_nor_the_rows_order_nor_the_points_names_change_a_test(seed):
+    table = on_a_scale(simulated(systems=3, ranks=1, participants=12, seed=seed))
+    other = table.sample(frac=1, random_state=seed).assign(
+        rating=lambda t: t["rating"].replace(5, 6)
+    )
+    first, second = contrasts(table)[0], contrasts(other, reference="sys1")[0]
+    assert [first["estimate"], first["se"]] == pytest.approx(
+        [-second["estimate"], second["se"]], abs=5e-3
+    )
+
+
+def test_the_model_expects_about_what_was_observed():
+    means = SCALE.groupby("system")["rating"].mean()
+    assert contrasts(SCALE)[0]["difference"] == pytest.approx(
+        means["sys1"] - means["sys0"], abs=0.05
+    )
+    met = CHOICES.query("first != 'sys2' and second != 'sys2'")
+    won = 100 * (met["choice"] == "sys1").mean()
+    assert 50 + contrasts(met)[0]["difference"] == pytest.approx(won, abs=2)
+    assert "on the 7-point scale" in api.analyze(SCALE, response="scale", scale=(1, 7)).findings[0]
+
+
+def test_saying_each_choice_again_on_its_page_buys_no_certainty():
+    again = pd.concat([CHOICES, CHOICES.rename(columns={"first": "second", "second": "first"})])
+    once, twice = contrasts(CHOICES)[0], contrasts(again)[0]
+    assert twice["t"] == pytest.approx(once["t"], rel=0.08)
+
+
+def test_a_liking_for_one_side_is_not_a_systems_merit():
+    random = np.random.default_rng(1)
+    table = pd.DataFrame({"participant": np.arange(900) % 30, "item": np.arange(900) // 30})
+    is_turned = random.random(900) < 0.15
+    table["first"], table["second"] = np.where(is_turned, "b", "a"), np.where(is_turned, "a", "b")
+    table["choice"] = table["second"].where(random.random(900) < 0.8, table["first"])
+    (contrast,) = contrasts(table)
+    assert (table["choice"] == "b").mean() > 0.68
+    assert not contrast["clear"]
+    assert contrast["slopes"][0]["estimate"] == pytest.approx(np.log(4), abs=0.3)
+
+
+def test_with_one_order_the_side_is_said_to_be_part_of_the_difference():
+    assert "part of the difference" in contrasts(CHOICES.query("first < second"))[0]["notes"][0]
+
+
+def test_a_system_that_always_wins_gets_a_sign_test_and_the_others_a_model():
+    has_it = (CHOICES["first"] == "sys2") | (CHOICES["second"] == "sys2")
+    table = CHOICES.assign(choice=CHOICES["choice"].mask(has_it, "sys2"))
+    rest, winner, _ = contrasts(table)
+    assert (rest["method"], winner["method"], winner["estimate"]) == ("model", "sign", None)
+    assert (winner["difference"], winner["p"]) == (
+        50,
+        pytest.approx(stats.binomtest(20, 20).pvalue),
+    )
+    assert "sys2 wins 100.0% of its pairs with sys0" in api.analyze(table).findings[0]
+
+
+def test_a_system_at_the_top_of_the_scale_gets_its_observed_difference():
+    table = SCALE.assign(rating=SCALE["rating"].mask(SCALE["system"] == "sys2", 5))
+    top = contrasts(table)[1]
+    assert (top["method"], top["estimate"], top["clear"]) == ("plain", None, True)
+    assert top["difference"] == pytest.approx(5 - table.query("system == 'sys0'")["rating"].mean())
+
+
+def test_systems_that_never_meet_are_compared_through_others_or_not_at_all():
+    chain = CHOICES.query("first == 'sys1' or second == 'sys1'")
+    assert (
+        "sys0 never met sys2, so that rests on their other opponents"
+        in api.analyze(chain).findings[0]
+    )
+    pair = CHOICES.query("first != 'sys2' and second != 'sys2'")
+    islands = pd.concat([pair, pair.replace({"sys0": "x", "sys1": "y"})])
+    assert [c["untested"] is None for c in contrasts(islands)] == [True, *[False] * 4, True]
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.integers(0, 10**6), st.booleans())
+def test_no_small_table_gives_a_huge_number_or_an_interval_that_contradicts_p(seed, is_chosen):
+    random = np.random.default_rng(seed)
+    sizes = random.integers([2, 1, 1], [4, 7, 7]).tolist()
+    table = simulated(*sizes, each=sizes[2], ranks=1, effect=random.choice([0, 30]), seed=seed)
+    table = ranked(table, tie=random.choice([0, 9])) if is_chosen else on_a_scale(table, (45, 70))
+    for c in contrasts(table):
+        if c["p"] is not None:
+            assert abs(c["estimate"] or 0) < 25
+            assert (c["p"] < 0.05) == (c["difference_low"] * c["difference_high"] > 0)

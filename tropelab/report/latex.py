@@ -1,0 +1,59 @@
+"""A report's tables for a paper."""
+
+import re
+
+from tropelab.display import Grid
+from tropelab.report import tables
+from tropelab.report.cautions import cautions
+from tropelab.report.findings import named
+from tropelab.statistics.results import Results
+
+SIGNS = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+SIGNS |= {"−": "$-$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "\n": " "}
+SIGNS |= {"ρ": r"$\rho$", "±": r"$\pm$", "↑": r"$\uparrow$", "↓": r"$\downarrow$", "–": "--"}
+ROWS_A_TABLE = 40  # A float cannot break across pages.
+
+
+def latex(results: Results) -> str:
+    found = []
+    if results.criteria[1:]:
+        found.append((tables.overview(results), tables.overview_caption(results)))
+    for each in results.criteria:
+        differences = tables.comparisons(each, results.family_size > 1)
+        found += [
+            (differences, named(each, f"Comparisons with {results.data.reference}.")),
+            (tables.means(each), named(each, "The systems, best first.")),
+            (tables.interactions(each), named(each, "Changes in the differences between levels.")),
+            (tables.agreements(each), named(each, "Automatic scores against people's answers.")),
+        ]
+    first = cautions(results)
+    parts = (
+        _table(
+            Grid([grid.rows[0], *grid.rows[at : at + ROWS_A_TABLE]], grid.text_columns),
+            " ".join([*first, caption]),
+        )
+        for grid, caption in found
+        for at in range(1, len(grid.rows), ROWS_A_TABLE)
+    )
+    return "\n".join([r"% Needs \usepackage{booktabs}.", *parts])
+
+
+def _escaped(text: str) -> str:
+    text = re.sub(r"(?<![\w.])-(?=\d)", "−", text)
+    return "".join(SIGNS.get(c, f"\\{c}" if c in "&%$#_{}" else c) for c in text)
+
+
+def _table(grid: Grid, caption: str) -> str:
+    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in grid.rows)
+    sides = ("l" * grid.text_columns).ljust(len(grid.rows[0]), "r")
+    return "\n".join(
+        [
+            r"\begin{table}[htbp]",
+            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+            rf"\caption{{{_escaped(caption)}}}",
+            rf"\begin{{tabular}}{{{sides}}}",
+            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}",
+            "\\end{table}\n",
+        ]
+    )

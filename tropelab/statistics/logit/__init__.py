@@ -1,0 +1,1 @@
+"""The cumulative logit mixed model behind the outcomes `ordinal` and `choices`."""

@@ -1,0 +1,177 @@
+"""Choices between two systems: a Bradley-Terry mixed model, with a side effect and ties.
+
+Each choice has a row for each of its systems, whose rating is 100 for a win, 50 for a tie and 0 for
+a loss. So a system's mean rating is the percentage that it wins.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+
+from tropelab.errors import counted
+from tropelab.statistics import logit
+from tropelab.statistics.covariates import Slope
+from tropelab.statistics.estimates import Estimate, Fitter, Method, Model, Tick
+from tropelab.statistics.logit.effects import Term
+from tropelab.statistics.logit.joint import NO_FIT, Joint, Layout, observed, rivals
+from tropelab.statistics.logit.laplace import NoFit
+from tropelab.statistics.outcome import Outcome
+from tropelab.statistics.pairs import GROUPS, Pair, Unanswerable, by_system
+from tropelab.tables.ratings.choices import EVEN, WIN
+from tropelab.tables.ratings.scale import Scale
+
+if TYPE_CHECKING:
+    from tropelab.charts import Picture
+    from tropelab.statistics.analyses import Analysis
+
+ONE_ORDER = (
+    "No two systems were shown in both orders, so a liking for one side cannot be estimated, and "
+    "is part of the difference."
+)
+
+
+class Choices(Outcome):
+    response = "pair"
+    unit, model_unit, noun = "percentage points", "log-odds", "choice"
+    size_heading, mean_heading, mean_sign = "Wins", "Won", "%"
+    higher, lower = "chosen more often", "chosen less often"
+    r_code = (files(logit) / "refit.R").read_text(encoding="utf-8")
+
+    def prepared(self, ratings: pd.DataFrame, covariates: Sequence[str]) -> pd.DataFrame:
+        """A covariate counts by how far a candidate's is above its rival's."""
+        of_both = ratings.groupby("rating_id")
+        return ratings.assign(
+            **{name: 2 * ratings[name] - of_both[name].transform("sum") for name in covariates}
+        )
+
+    def pair(self, reference: str, system: str, first: pd.DataFrame, second: pd.DataFrame) -> Pair:
+        met = first[first["opponent"] == system], second[second["opponent"] == reference]
+        return Pair.of(reference, system, *met)
+
+    def fitter(self, ratings: pd.DataFrame, covariates: Sequence[str], tick: Tick) -> Fitter:
+        own = ratings.groupby("system", observed=True)
+        counts, names = own[list(GROUPS)].nunique(), pd.Index(list(own.groups))
+        ends = (names.get_indexer(pd.Index(ratings[each])) for each in ("system", "opponent"))
+        matches = np.zeros((len(names), len(names)))
+        np.maximum.at(matches, tuple(ends), ratings["rating"].to_numpy(float))
+        company = rivals(list(names), matches)
+        linked = dict(zip(names, connected_components(matches)[1], strict=True))
+
+        @cache
+        def joint(systems: tuple[str, ...]) -> Joint | None:
+            among = ratings["system"].isin(systems) & ratings["opponent"].isin(systems)
+            try:
+                return Joint(_layout(ratings[among], systems), covariates, tick)
+            except NoFit:
+                return None
+
+        def fit(pair: Pair) -> Estimate:
+            if linked[pair.system] != linked[pair.reference]:
+                raise Unanswerable("they never met, and no chain of opponents links them")
+            pair.require_each({group: counts[group].to_dict() for group in GROUPS})
+            if pair.system not in (systems := company[pair.reference]):
+                return self._observed(pair, covariates)
+            if (found := joint(systems)) is None:
+                return self._observed(pair, covariates)
+            # The sides are balanced in the share that is reported.
+            side, rest = found.fit.thresholds.mean(), found.expected
+
+            def in_points(lead: float) -> float:
+                return (rest(lead) - rest(-lead)) / 2
+
+            return found.estimate(pair, _with_side(found, -side), in_points)
+
+        return fit
+
+    def _observed(self, pair: Pair, covariates: Sequence[str]) -> Estimate:
+        if pair.rows.empty:
+            raise Unanswerable("they never met, and the other choices give no finite estimate")
+        if np.ptp(own := pair.ratings[pair.is_second]):
+            pair.require_enough()
+            return replace(observed(pair, covariates, NO_FIT), in_points=self.in_points)
+        if own[0] == EVEN:
+            raise Unanswerable("every choice between them was a tie")
+        if covariates:
+            raise Unanswerable("one of them always won, so no covariate can be controlled for")
+        tries = min([n for n in map(pair.levels, GROUPS) if n > 1] or [len(own)])
+        note = (
+            "One system won every choice, so the log-odds have no finite estimate. The sign test "
+            "counts each item or each participant once, whichever are fewer."
+        )
+        model = Model("sign test", notes=[note], method=Method.SIGN)
+        return Estimate(2 * (own[0] - EVEN), 1, tries, model, self.in_points)
+
+    def method(self) -> str:
+        return (
+            "a Bradley-Terry mixed model with an effect of the side and a category for any ties, "
+            "fitted by Laplace's approximation, and a t-test whose standard error is robust to any "
+            "dependence within items and participants, such as among the pairs of one ranking. A "
+            "share of wins is the one that the model expects, with a tie as half a win"
+        )
+
+    def in_points(self, difference: float) -> float:
+        return difference / 2
+
+    def shown(self, size: float, places: int) -> str:
+        share = min(max(EVEN + size, 0), WIN)
+        if 0 < share < WIN:  # Rounding must not make it always or never.
+            share = min(max(share, 10**-places), WIN - 10**-places)
+        return f"{share:.{places}f}%"
+
+    def lead(
+        self, system: str, reference: str, size: float, places: int, scale: Scale | None
+    ) -> str:
+        return f"{system} wins {self.shown(size, places)} of its pairs with {reference}"
+
+    def gap(self, system: str, size: float, places: int) -> str:
+        return f"{system} wins {self.shown(size, places)} of their pairs"
+
+    def pictures(
+        self, ratings: pd.DataFrame, main: "Analysis", scale: Scale
+    ) -> Iterator["Picture"]:
+        from tropelab.charts import Picture
+        from tropelab.statistics.logit.plots import wins_figure
+
+        ties = ratings.loc[ratings["rating"] == EVEN, "rating_id"].nunique()
+        caption = "The percentage of its choices that a row's system won against a column's."
+        if ties:
+            caption += f" A tie counts as half a win, and the choices have {counted(ties, 'tie')}."
+        yield Picture("distributions", "wins", caption, wins_figure(ratings, main.ranked))
+
+
+def _layout(ratings: pd.DataFrame, names: tuple[str, ...]) -> Layout:
+    """The model is of the second system's rating."""
+    index, notes = pd.Index(names), []
+    is_second = ratings["is_second"].to_numpy(bool)
+    orders = set(
+        map(tuple, ratings.loc[is_second, ["system", "opponent"]].drop_duplicates().values)
+    )
+    if not any(order[::-1] in orders for order in orders):
+        # Turning every other choice round leaves the side with no effect.
+        is_second = is_second ^ (pd.factorize(ratings["rating_id"], sort=True)[0] % 2 == 1)
+        notes.append(ONE_ORDER)
+    rows = ratings[is_second]
+    picks = np.transpose([index.get_indexer(pd.Index(rows[n])) for n in ("opponent", "system")])
+    terms = [Term(by_system(group), group, picks, (-1, 1)) for group in GROUPS]
+    terms.append(Term("participant:side", "participant", 0 * picks[:, :1]))
+    columns = np.eye(len(names))[picks[:, 1]] - np.eye(len(names))[picks[:, 0]]
+    values = rows["rating"].to_numpy(float)
+    return Layout(rows, list(names), columns, values, terms, "choice ~ side + system", notes)
+
+
+def _with_side(found: Joint, side: float) -> Model:
+    """The liking for the second place is minus the mean of the thresholds."""
+    count = len(found.fit.thresholds)
+    se = float(found.fit.covariance[-count:, -count:].mean() ** 0.5)
+    if ONE_ORDER in found.model.notes:
+        return found.model
+    return replace(found.model, slopes=[Slope("side", float(side), se), *found.model.slopes])
+
+
+OUTCOME = Choices()
