@@ -7,9 +7,9 @@ influences' totals by item, by participant and by page (Cameron, Gelbach and Mil
     V = (Σ item totals² + Σ participant totals² − Σ page totals²) / (1 − L_item − L_person + L_page)
 
 Influences are made from residuals, which takes the share L of V out of each sum. With n levels of
-equal weight, L is 1 / n. V then splits into the pages' noise C and a part for each group. As in a
-mixed model, a part is never below zero. A group's mean square has n − 1 degrees of freedom, and
-its part a adds (a + C)² − C² to V's doubt, which gives Satterthwaite's degrees of freedom.
+equal weight, L is 1 / n. V splits into the pages' noise C and a part for each group, and is never
+taken to be below C. A mean square has n − 1 degrees of freedom, and a positive part a adds
+(a + C)² − C² over those to V's doubt, which gives Satterthwaite's degrees of freedom.
 """
 
 from typing import NamedTuple
@@ -42,7 +42,7 @@ class Clusters:
         total = max((sums.sum() - of_pages) / kept, 0)
         noise = of_pages + total * share
         parts = np.maximum(sums - of_pages + total * (shares - share), 0)
-        variance = noise + parts.sum()
+        variance = max(total, noise)
         if not variance > 1e-20 * (weights @ weights):
             raise Unanswerable("the answers do not vary, so their spread is unknown")
         doubt = parts * (parts + 2 * noise) @ (shares / (1 - shares)) + noise**2 * share / (

@@ -67,7 +67,7 @@ clustered <- function(data, weights, residuals) {
   noise <- page[1] + total * page[2]
   parts <- pmax(groups[1, ] - page[1] + total * (groups[2, ] - page[2]), 0)
   doubt <- sum(parts * (parts + 2 * noise) * groups[2, ] / (1 - groups[2, ])) + noise^2 * page[2] / (1 - page[2])
-  c(sqrt(noise + sum(parts)), max((noise + sum(parts))^2 / doubt, 1))
+  c(sqrt(max(total, noise)), max(max(total, noise)^2 / doubt, 1))
 }
 
 independent <- function(x) x[, with(qr(x), sort(pivot[seq_len(rank)])), drop = FALSE]

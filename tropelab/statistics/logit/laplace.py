@@ -46,7 +46,7 @@ class Fit:
     log_likelihood: float
     mean_weight: float  # Of W: what one answer tells about its η.
     effects: Effects
-    # Each row's η given all the answers: its mode, and its variance z'H⁻¹z.
+    # Each row's η given all the answers: its mean, and its variance z'H⁻¹z.
     etas: np.ndarray
     leverages: np.ndarray
 
@@ -106,11 +106,13 @@ class Likelihood:
         # The determinant depends on each weight through its row's leverage z'H⁻¹z, and on the
         # modes, which move with every parameter. `carried` is H⁻¹ times its gradient in those.
         inverse = curvature.of_rows()
-        self.leverages = leverage = inverse @ curvature.loads
+        leverage = inverse @ curvature.loads
         in_a = -leverage / 2 * rows.densities[0] * (1 - 2 * rows.above)
         in_b = -leverage / 2 * rows.densities[1] * (1 - 2 * rows.below)
         carried = curvature.exactly(scales * (effects.transposed @ -(in_a + in_b)))
         moved = effects.signed @ (scales * carried)
+        # That is also how far η's posterior mean lies from its mode.
+        self.posterior = effects.signed @ (scales * self.modes) + moved, leverage
         in_a += 1 - rows.above + moved * rows.densities[0]
         in_b += moved * rows.densities[1] - rows.below
         in_eta = -(in_a + in_b)
@@ -160,7 +162,7 @@ def _fit(likelihood: Likelihood) -> Fit:
     for _ in range(3):
         at, value, gradient = _optimum(likelihood, at)
         assert likelihood.curvature
-        curvature, modes, leverages = likelihood.curvature, likelihood.modes, likelihood.leverages
+        weights, (random, leverages) = likelihood.curvature.weights, likelihood.posterior
         hessian = np.array([likelihood(at + step)[1] - gradient for step in STEP * np.eye(len(at))])
         curvatures, axes = np.linalg.eigh((hessian + hessian.T) / 2 / STEP)
         if curvatures.min() > -SADDLE:
@@ -191,10 +193,9 @@ def _fit(likelihood: Likelihood) -> Fit:
         abs(sds),
         change @ covariance @ change.T,
         -value,
-        float(curvature.weights.mean()),
+        float(weights.mean()),
         likelihood.effects,
-        likelihood.problem.columns @ fixed[1:]
-        + likelihood.effects.signed @ (curvature.scales * modes),
+        likelihood.problem.columns @ fixed[1:] + random,
         leverages,
     )
 
