@@ -88,7 +88,7 @@ def _against_reference(criterion: Criterion) -> str:
         sentences.append(f"There is none of {counted(len(rest), 'other system')} either.")
     if parts:
         verdicts = f"{'; '.join(parts)} (Holm-adjusted, at {ALPHA})"
-        sentences.insert(0, f"Compared with {reference}, {verdicts}, in {_basis(criterion, main)}.")
+        sentences.insert(0, f"Compared with {reference}: {verdicts}, in {_basis(criterion, main)}.")
     return " ".join(sentences)
 
 
