@@ -7,6 +7,7 @@ from survey.dataset import measure_of
 from survey.design.launch import review_study
 from survey.design.printout import printed
 from survey.models import Study
+from survey.monitoring.departures import of_participants, of_size
 from survey.responses.base import About
 from tropelab.errors import Message, UserError
 from tropelab.report.methods import planned
@@ -27,6 +28,7 @@ def preregistration(study: Study, difference: float | None = None) -> str:
             for name, options in systems.items()
         },
         "raters": review.raters,
+        "changes": [] if study.is_draft else of_size(study) + of_participants(study),
         "powers": [_power(study, each.name, difference) for each in compared(study)],
         "analysis": _analysis(study, list(systems)),
     }

@@ -9,7 +9,7 @@ from benchmarks.discrete import PILED, choices, scale
 from tropelab import api
 from tropelab.planning.pilot import pilot_of
 
-FIRST_SEED = 200_000  # The method was chosen on lower seeds.
+FIRST_SEED = 400_000  # The method was chosen on lower seeds.
 UNEQUAL = {"systems": 4, "of_items": (2, 2, 0.3, 0.3)}
 SMALL = {"items": 30, "participants": 20}
 NULLS = {

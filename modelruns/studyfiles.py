@@ -10,6 +10,7 @@ from survey.design.drafts import save_draft
 from survey.design.studyfile import Draft, read_study
 from survey.models import Study
 from tropelab.errors import UserError, listing
+from tropelab.statistics import options as planned
 from tropelab.systems.base import Options
 from tropelab.systems.options import parse_options, system_named
 
@@ -46,6 +47,12 @@ def _losses(earlier: Study, draft: Draft) -> list[str]:
         for what, names in lost.items()
         if names
     ]
+    before, after = earlier.design.analysis.options, draft.file.analysis.options
+    for name in planned.NAMES:
+        if before.told(name) not in (after.told(name), planned.Options().told(name)):
+            notes.append(
+                f"The planned {name} was {before.told(name)}, and is now {after.told(name)}."
+            )
     if earlier.design.preset not in (draft.file.preset, "none"):
         notes.append(
             f"The draft had the texts and check of a preset. To keep them, write preset = "

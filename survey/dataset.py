@@ -15,8 +15,9 @@ from survey.monitoring import departures
 from survey.responses.base import About, Criterion
 from survey.taking.places import lapsed
 from tropelab.errors import Message, UserError
+from tropelab.statistics.columns import take_columns
 from tropelab.statistics.dataset import Dataset, Measure, from_frame, subject_of
-from tropelab.statistics.options import NAMES
+from tropelab.statistics.options import COLUMN_KEYS, NAMES, Options
 from tropelab.tables.ratings import choices
 from tropelab.tables.ratings.scale import Scale
 from tropelab.tables.write import Row
@@ -31,12 +32,23 @@ def dataset_of(study: Study, reference: str | None = None, **asked: Any) -> Data
     design = study.design
     planned = design.analysis.options
     options = planned.but(**asked)
-    table = _answers(study, FurtherColumns(study, options))
+    table = _answers(study, further := FurtherColumns(study, options))
+    options, failures = _possible(
+        study,
+        table,
+        options,
+        [
+            key
+            for key in COLUMN_KEYS
+            if key not in asked or getattr(options, key) == getattr(planned, key)
+        ],
+    )
     facts = facts_of(study)
     measures = {each.name: measure_of(each) for each in design.asked if each.outcome}
     data = from_frame(study.title, table, reference or facts.reference, options, facts, measures)
     unplanned = [
         f"{name}: {options.told(name)}, where the plan said {planned.told(name)}"
+        + failures.get(name, "")
         for name in NAMES
         if options.told(name).casefold() != planned.told(name).casefold()
     ]
@@ -48,6 +60,7 @@ def dataset_of(study: Study, reference: str | None = None, **asked: Any) -> Data
     return replace(
         data,
         unanswered={c.name: "it has no answers" for c in design.asked if c.name not in answered},
+        notes=further.notes + data.notes,
         collecting=study.is_collecting,
         at_work=study.held - lapsed(study).count(),
         departures=departures.of_size(study),
@@ -55,6 +68,20 @@ def dataset_of(study: Study, reference: str | None = None, **asked: Any) -> Data
         unplanned=unplanned,
         subject=subject_of(study.slug, study.created_at.timestamp(), data.reference, options),
     )
+
+
+def _possible(
+    study: Study, table: pd.DataFrame, options: Options, keys: list[str]
+) -> tuple[Options, dict[str, str]]:
+    """A planned column that the answers turn out not to allow must not cost the whole report."""
+    failures = {}
+    for key in (key for key in keys if getattr(options, key)):
+        try:
+            alone = Options().but(**{key: getattr(options, key)})
+            take_columns(table, alone, f"the export of {study}", [])
+        except UserError as error:
+            options, failures[key] = options.but(**{key: ""}), f", which was impossible ({error})"
+    return options, failures
 
 
 def measure_of(criterion: Criterion) -> Measure:

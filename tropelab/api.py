@@ -139,7 +139,10 @@ def power(
         pilot = table or public_pilot(response or (design.response if design else "slider"))
     else:
         from tropelab.planning.pilot import pilot_of
+        from tropelab.statistics.dataset import Dataset
 
+        if response == "scale" and not isinstance(table, Dataset):
+            reading["response"] = response
         pilot = pilot_of(read_ratings(table, **reading))
     if points is not None and not (response == "scale" and points in range(2, 102)):
         raise UserError("points are for the response scale, which needs at least 2")

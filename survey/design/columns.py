@@ -1,12 +1,13 @@
 """Whether a draft has what its planned analysis needs, before anyone is paid."""
 
-from survey.exports.further import headings_of
+from survey.design.spec import ANSWER, Design
+from survey.exports.further import OF_PAGES, headings_of
 from survey.exports.materials import Materials
 from survey.models import Study
 from survey.pages.script import Script
 from survey.responses.base import About
-from tropelab.errors import Message, UserError
-from tropelab.statistics.options import Options
+from tropelab.errors import Message, UserError, quote
+from tropelab.statistics.options import COLUMN_KEYS, MOST_LEVELS, NAMES, Options
 from tropelab.tables.ratings.codebook import RATING_COLUMNS
 from tropelab.tables.ratings.shapes import FURTHER
 
@@ -18,8 +19,9 @@ def review_analysis(study: Study, script: Script) -> list[str]:
     if planned == Options():
         return []
     if not design.needs_candidates:
-        return [Message.about("analysis.contrasts", "a study of typed answers compares nothing")]
-    for key in ("covariate", "by", "metric"):
+        key = next(name for name in NAMES if planned.told(name) != Options().told(name))
+        return [Message.about(f"analysis.{key}", "a study of typed answers compares nothing")]
+    for key in COLUMN_KEYS:
         try:
             _try_columns(study, script, key)
         except UserError as error:
@@ -37,30 +39,62 @@ def review_analysis(study: Study, script: Script) -> list[str]:
 
 
 def _try_columns(study: Study, script: Script, key: str) -> None:
-    """Reads the cells of the candidates that will be shown, as the analysis will."""
     options = Options().but(**{key: getattr(script.design.analysis, key)})
-    if not (headings := headings_of(study, options)):
-        return
+    for name, heading in headings_of(study, options).items():
+        if heading in OF_PAGES or heading.startswith(ANSWER):
+            if problem := _unfit(script.design, key, heading):
+                raise UserError(f"{quote(name)} {problem}")
+        elif any(item.candidates for item in script.items.values()):
+            _try_cells(study, script, key, name, heading)
+
+
+def _unfit(design: Design, key: str, heading: str) -> str:
+    """For a column whose cells only participants will fill."""
+    is_chosen = bool(design.asking(About.ALL))
+    if key == "metric":
+        return "is no score of the candidates"
+    if heading == "rank" and design.shown_per_system == 1:
+        return "is always 1, since each system shows one candidate"
+    if key == "covariate":
+        is_of_both = heading != "position" and not design.asking(About.EACH)
+        return "is the same for both sides of a choice" if is_of_both else ""
+    levels = {"trial": design.items_per_participant, "rank": design.shown_per_system}
+    levels |= {ANSWER + each.name: len(each.accept or each.choices) for each in design.questions}
+    if 2 <= levels.get(heading, 0) <= MOST_LEVELS or (heading == "position" and not is_chosen):
+        return ""
+    return f"will not have 2 to {MOST_LEVELS} fixed values for the answers that are analysed"
+
+
+def _try_cells(study: Study, script: Script, key: str, name: str, heading: str) -> None:
+    """Reads those of the candidates that will be shown, as the analysis will."""
     import pandas as pd
 
     from tropelab.statistics.columns import take_columns
+    from tropelab.statistics.covariates import Covariates
 
-    known, is_chosen = Materials(study), bool(script.design.asking(About.ALL))
-    if is_chosen and "rank" in headings.values():
-        raise UserError("choices are between the systems' best candidates, so all have rank 1")
-    if is_chosen and options.by and headings[options.by] in (*known.of_candidates, "position"):
-        raise UserError(
-            "a choice has two candidates, so only an item's or a person's column can be its factor"
-        )
+    known, design = Materials(study), script.design
     shown = {id for item in script.items.values() for id in item.candidates}
-    numbered = enumerate(known.candidates.items(), 2)
-    rows = {row: known.cells(each.item, id) for row, (id, each) in numbered if id in shown}
-    header = known.header(list(RATING_COLUMNS))[len(RATING_COLUMNS) :]
-    cells = pd.DataFrame(list(rows.values()), columns=header)
-    for name, heading in headings.items():
-        if heading in cells and rows:
-            table = pd.DataFrame({FURTHER + name: cells[heading], "row": list(rows), "rating": 0})
-            table = table.assign(exclusion_reason="", criterion="", rating_id=table["row"])
-            table = table.assign(opponent="") if is_chosen else table
-            own = Options().but(**{key: name})
-            take_columns(table, own, "the export of candidates", [])
+    place = known.header(list(RATING_COLUMNS)).index(heading) - len(RATING_COLUMNS)
+    rows = [
+        (row, each.item, each.system, known.cells(each.item, id)[place])
+        for row, (id, each) in enumerate(known.candidates.items(), 2)
+        if id in shown
+    ]
+    table = pd.DataFrame(rows, columns=["row", "rating_id", "system", FURTHER + name])
+    table = table.assign(rating=0, exclusion_reason="", criterion="")
+    # An item's candidates stand for the sides of its choices.
+    kinds = [table.assign(opponent="")] if design.asking(About.ALL) else []
+    kinds += [table.assign(opponent=None)] if design.asking(About.EACH) else []
+    options = Options().but(**{key: name})
+    read, names = take_columns(
+        pd.concat(kinds, ignore_index=True), options, "the export of candidates", []
+    )
+    if key == "covariate":
+        column = names[name]
+        Covariates.of(read, [column], pd.get_dummies(read["system"]).to_numpy(float))
+        if (
+            design.asking(About.ALL)
+            and read[column].dtype != float
+            and (read.groupby("rating_id")[column].nunique() > 1).any()
+        ):
+            raise UserError(f"{quote(name)} must be a number to be controlled for in choices")

@@ -49,8 +49,11 @@ def with_ratings(study: Study) -> Study:
             f"the candidates of {study} have changed since it was simulated; simulate it again, "
             f"or name {rehearsal} for the earlier ratings"
         )
-    ours, theirs = study.design, rehearsal.design
-    if (ours.asked, ours.analysis.options) != (theirs.asked, theirs.analysis.options):
+    if study.design.analysis.options != rehearsal.design.analysis.options:
+        raise UserError(
+            f"the planned analysis of {study} has changed since it was simulated; simulate it again"
+        )
+    if study.design.asked != rehearsal.design.asked:
         raise UserError(
             f"{study} asks otherwise than when it was simulated; simulate it again, or name "
             f"{rehearsal} for the earlier answers"

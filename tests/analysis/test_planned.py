@@ -63,7 +63,9 @@ def test_every_kind_is_analysed_as_planned_and_as_its_export_is(with_columns):
     [
         ('covariate = "width"', 'no column "width"'),
         ('metric = "genre"', "is not a number"),
-        ('by = "length"', "only an item's or a person's column"),
+        ('by = "length"', "differs between the sides"),
+        ('by = "seconds"', "will not have 2 to 20 fixed values"),
+        ('metric = "trial"', "no score of the candidates"),
         ("margin = 1", "each needs its own margin"),
     ],
 )
@@ -127,3 +129,22 @@ def test_only_the_departures_in_force_are_named(open_study):
     command("exclude", "trial", "p0008", "--reason", "Odd comment")
     departures = [each[12:] for each in command_json("analyze", "trial")["departures"]]
     assert departures == ["Enlarged from 8 to 12 participants", "Excluded p0008: Odd comment"]
+
+
+def test_what_participants_type_cannot_cost_the_planned_report(open_study):
+    age = '[[questions]]\nname = "age"\ntext = "Age?"\nrequired = false\n'
+    tongue = '[[questions]]\nname = "native"\ntext = "Native?"\nchoices = ["Yes", "No"]\n'
+    plan = '[analysis]\ncovariate = "answer_age"\nby = "answer_native"'
+    study = open_study(age + tongue + plan, participants=6)
+    for n, typed in enumerate(["31", "45", "", "no comment", "22", "60"]):
+        answer(join(study, n), answers={"answer_age": typed, "answer_native": "0"})
+    out = command_json("analyze", "trial")
+    assert (out["analyses"][0]["participants"], "answer_age" in out["analyses"][0]["formula"]) == (
+        6,
+        True,
+    )
+    assert "For 2 participants who gave no number" in out["notes"][0]
+    assert "impossible" in out["departures"][0]
+    command("enlarge", "trial", 9)
+    command("preregister", "trial")
+    assert "Enlarged from 6 to 9" in Path("trial-preregistration.html").read_text()

@@ -161,7 +161,9 @@ def test_the_plan_says_when_many_candidates_cannot_differ(db, study_file):
 
 @needs_shared
 def test_the_defaults_for_scales_and_choices_are_the_public_datas_spreads():
-    scale = api.power(SHARED / "rankme" / "ratings.csv", column={"rating": "informativeness"})
+    scale = api.power(
+        SHARED / "rankme" / "ratings.csv", column={"rating": "informativeness"}, response="scale"
+    )
     pairs = api.power(SHARED / "paraphrase-pairs" / "choices.csv")
     for fitted, default in ((scale, RANKME), (pairs, PARAPHRASES)):
         assert vars(fitted.spread) == pytest.approx(vars(default.spread), abs=0.01)
@@ -195,7 +197,7 @@ def test_a_pilot_of_choices_is_known_by_its_pages_and_plans_only_choices():
     assert (plan.question.pages.response, plan.question.comparisons) == ("ranking", 6)
     assert "wins 60% of its pairs" in str(plan)
     with pytest.raises(UserError, match="the pilot has choices, and the plan is for ratings"):
-        api.power(table, response="scale")
+        api.power(table, response="slider")
 
 
 def test_each_criterion_is_planned_on_its_own_scale_and_all_are_adjusted_for(db, study_file):

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -42,6 +43,7 @@ TABLES = {
 }
 THREE = with_columns(simulated(systems=3, ranks=1, participants=16, items=14, each=7))
 CHOICES = ranked(THREE, tie=4).rename(columns={"first_genre": "genre"}).drop(columns="second_genre")
+WINNERS = {frozenset((f"sys{n}", f"sys{(n + 1) % 3}")): f"sys{n}" for n in range(3)}
 WITH_OPTIONS = {
     "covariates": (THREE, "--covariate", "length", "--covariate", "genre", "--by", "genre"),
     "scale": (
@@ -55,6 +57,18 @@ WITH_OPTIONS = {
         *("--response", "scale"),
     ),
     "rankings with ties": (CHOICES, "--covariate", "length", "--by", "genre"),
+    "a circle": (
+        ranked(THREE).pipe(
+            lambda t: t.assign(
+                choice=t["choice"].where(
+                    np.arange(len(t)) % 4 == 0,
+                    (t["first"] + t["second"]).map(
+                        lambda both: WINNERS[frozenset((both[:4], both[4:]))]
+                    ),
+                )
+            )
+        ),
+    ),
     "one order, and a sure winner": (
         ranked(THREE)
         .query("first < second")

@@ -146,6 +146,46 @@ def test_systems_that_never_meet_are_compared_through_others_or_not_at_all():
     assert [c["untested"] is None for c in contrasts(islands)] == [True, *[False] * 4, True]
 
 
+def crowd(wins, seed=0, turned=0.5):
+    """`wins` has the chance that the second of two named systems wins."""
+    random, rows = np.random.default_rng(seed), []
+    for n in range(200):
+        for (a, b), chance in wins.items():
+            order = (b, a) if random.random() < turned else (a, b)
+            rows.append((n % 20, n // 10, *order, b if random.random() < chance else a))
+    return pd.DataFrame(rows, columns=["participant", "item", "first", "second", "choice"])
+
+
+def test_choices_that_go_in_a_circle_are_compared_pair_by_pair():
+    table = crowd({("a", "b"): 0.25, ("b", "c"): 0.25, ("a", "c"): 0.8})
+    b, c, _ = contrasts(table, margin=10)
+    assert [b["difference"], c["difference"]] == pytest.approx([-25, 30], abs=7)
+    assert (b["equivalent"], "single order" in b["notes"][0]) == (False, True)
+
+
+def test_a_chain_in_one_order_is_fitted():
+    table = crowd({("a", "b"): 0.65, ("b", "c"): 0.65}, turned=0)
+    assert [c["method"] for c in contrasts(table)] == ["model"] * 3
+
+
+def test_choices_with_one_outcome_show_nothing():
+    table = crowd({("a", "b"): 0.5}, turned=0.1)
+    assert (
+        "every choice between them was a tie"
+        in contrasts(table.assign(choice="tie"))[0]["untested"]
+    )
+    assert not contrasts(table.assign(choice=table["first"]))[0]["clear"]
+    assert not contrasts(
+        table.assign(choice=table["first"].mask(table.index == 0, table["second"]))
+    )[0]["clear"]
+
+
+def test_one_loss_never_makes_a_sure_winner_surer():
+    table = crowd({("a", "b"): 1})
+    (sure,), (nearly,) = contrasts(table), contrasts(table.assign(choice=["a", *["b"] * 199]))
+    assert nearly["p"] >= 0.999 * sure["p"] or nearly["method"] == "model"
+
+
 @settings(max_examples=25, deadline=None)
 @given(st.integers(0, 10**6), st.booleans())
 def test_no_small_table_gives_a_huge_number_or_an_interval_that_contradicts_p(seed, is_chosen):

@@ -32,6 +32,8 @@ def pilot_of(data: Dataset) -> Pilot:
     if pages.is_chosen:
         spread, candidates = _spread_of_choices(ratings), 1
     else:
+        if outcome.response == "scale":
+            ratings = ratings.assign(rating=_as_ranked(ratings["rating"]))
         spread, leniency = _spread(ratings, data)
         candidates = round(ratings.groupby([*GROUPS, "system"], observed=True).size().median())
         if candidates > 1 and "rank" in ratings:
@@ -55,6 +57,20 @@ def pilot_of(data: Dataset) -> Pilot:
     )
 
 
+def _as_ranked(ratings: pd.Series) -> pd.Series:
+    """An ordinal test weighs the points by their mean ranks, which are here turned into points.
+
+    A small rise in log-odds moves a share in proportion to F (1 − F) across each threshold, where F
+    is the share below it. That gives its effect on the mean point, and on the mean rank.
+    """
+    shares = ratings.value_counts(normalize=True).sort_index()
+    if len(shares) < 2:
+        return ratings
+    ranks, below = shares.cumsum() - shares / 2, shares.cumsum().to_numpy()[:-1]
+    moved = below * (1 - below)
+    return ratings.map(ranks) * (np.diff(shares.index) @ moved) / (np.diff(ranks) @ moved)
+
+
 def _pages(ratings: pd.DataFrame, response: str) -> Pages:
     pages = ratings.groupby(list(GROUPS), observed=True)
     shown = round(pages["system"].nunique().median())
@@ -70,8 +86,9 @@ def _way_of_choosing(ratings: pd.DataFrame, shown: int) -> str:
     pages = scores.groupby(level=list(GROUPS), observed=True)
     if ((pages.max() < WIN) | (pages.min() > LOSS)).mean() > SOME_CIRCLES:
         return "pair"
-    choices = ratings.groupby(list(GROUPS), observed=True)["rating_id"].nunique()
-    return "ranking" if choices.median() >= math.comb(shown, 2) else "best_worst"
+    choices = ratings.groupby(list(GROUPS), observed=True)["rating_id"].nunique().median()
+    ways = {2 * shown - 3: "best_worst", math.comb(shown, 2): "ranking"}
+    return ways.get(round(choices), "pair")
 
 
 def _doubt(ratings: pd.DataFrame, spread: Spread) -> float:

@@ -229,7 +229,7 @@ def plan(
     items = _sizes(items, (size[0], *ITEMS))
     participants = _sizes(participants, (max(size[1], 2), *PARTICIPANTS))
     difference = pilot.span / 10 if difference is None else difference
-    candidates, excluded = 1 if pages.is_chosen else blueprint.candidates, blueprint.excluded
+    candidates, excluded = blueprint.candidates, blueprint.excluded
     reward = REWARD if blueprint.reward is None else blueprint.reward
     for holds, problem in (
         (
@@ -242,6 +242,10 @@ def plan(
         (
             min(candidates, blueprint.items_per_participant) > 0 and comparisons >= 1,
             "candidates, items for each participant and comparisons must be at least 1",
+        ),
+        (
+            candidates == 1 or not pages.is_chosen,
+            "choices are between one candidate of each system",
         ),
         (0 <= reward <= 1e7, "the reward must be 0 or more"),
     ):

@@ -103,12 +103,12 @@ STUDY_OF_2019 = Pilot(
 RANKME = Pilot(
     "RankME's ratings of informativeness",
     1,
-    Spread(1.416, 0.145, 0.71),
+    Spread(1.41, 0.245, 0.728),
     None,
     0,
     span=5,
     pages=Pages("scale"),
-    leniency=0.355,
+    leniency=0.524,
 )
 # Fitted to the choices of ReproHum's study 0744-02 and its raters.
 PARAPHRASES = Pilot(
@@ -151,7 +151,10 @@ class Question:
         # The test rejects where |difference| / √estimate exceeds t's critical value.
         level = 1 - self.alpha / self.comparisons / 2
         critical = stdtrit(estimates.df, level) * np.sqrt(estimates.variance / variance)
-        shift = abs(self.difference) / math.sqrt(variance)
+        difference = abs(self.difference)
+        if self.pages.is_chosen:  # A share varies less away from 50%, and its arcsine does not.
+            difference = 50 * math.asin(difference / 50)
+        shift = difference / math.sqrt(variance)
         below, beyond = (nctdtr(estimates.items_df, shift, t) for t in (critical, -critical))
         # Far out in a tail, nctdtr gives NaN for what is 0.
         return float(np.mean(1 - np.nan_to_num(below) + np.nan_to_num(beyond)))

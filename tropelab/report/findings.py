@@ -42,7 +42,7 @@ def _finding(criterion: Criterion, is_adjusted: bool) -> str:
     else:
         sentences = [f"{_difference(criterion, only, is_adjusted)}, in {_basis(criterion, only)}."]
     sentences += _controls(criterion) + _equivalence(criterion, is_adjusted) + _coverage(criterion)
-    sentences += _against_most_items(main) + _dependence(criterion)
+    sentences += _far_from_the_model(criterion) + _against_most_items(main) + _dependence(criterion)
     return " ".join(sentences + [_agreement(each) for each in criterion.agreements])
 
 
@@ -103,13 +103,27 @@ def _sizes(criterion: Criterion) -> list[str]:
     return [f"At one end, {first}. At the other, {last}."]
 
 
+def _far_from_the_model(criterion: Criterion) -> list[str]:
+    far = [c for c in criterion.main.with_reference if c.observed is not None]
+    told = [
+        f"{criterion.outcome.shown(c.observed or 0, decimals(c.size))} for {c.system}, where it "
+        f"expects {criterion.outcome.shown(c.size.value, decimals(c.size))}"
+        for c in far[:MOST_TOLD]
+    ]
+    if rest := far[MOST_TOLD:]:
+        told.append(f"and likewise for {len(rest)} more")
+    opening = f"Against {criterion.data.reference}, the answers as observed differ from the model's"
+    return [f"{opening}: {'; '.join(told)}."] if told else []
+
+
 def _controls(criterion: Criterion) -> list[str]:
     names = criterion.data.options.covariate
     models = [c.model.formula.split(" + ") for c in criterion.main.tested]
     used = [name for name in names if any(criterion.data.columns[name] in each for each in models)]
     found = [f"This controls for {', '.join(used)}."] if used else []
     if models and (unused := [name for name in names if name not in used]):
-        found.append(f"It does not control for {', '.join(unused)}, for want of variation.")
+        how = "differ between the sides" if criterion.outcome.noun == "choice" else "vary by itself"
+        found.append(f"It does not control for what does not {how}: {', '.join(unused)}.")
     return found
 
 

@@ -1,6 +1,7 @@
 """A report's tables for a paper."""
 
 import re
+from collections.abc import Sequence
 
 from tropelab.display import Grid
 from tropelab.report import tables
@@ -19,7 +20,7 @@ def latex(results: Results) -> str:
     if results.criteria[1:]:
         found.append((tables.overview(results), tables.overview_caption(results)))
     for each in results.criteria:
-        differences = tables.comparisons(each, results.family_size > 1)
+        differences = _narrow(tables.comparisons(each, results.family_size > 1))
         found += [
             (differences, named(each, f"Comparisons with {results.data.reference}.")),
             (tables.means(each), named(each, "The systems, best first.")),
@@ -38,13 +39,32 @@ def latex(results: Results) -> str:
     return "\n".join([r"% Needs \usepackage{booktabs}.", *parts])
 
 
+def _narrow(grid: Grid) -> Grid:
+    """An analysis's name gets a row of its own, and what follows from the other columns goes."""
+    header, *body = grid.rows
+    spare = {"Analysis", "SE", "p" if "Holm p" in header else ""}
+    kept = [at for at, heading in enumerate(header) if heading not in spare]
+    rows, analysis = [[header[at] for at in kept]], ""
+    for row in body:
+        if header[0] == "Analysis" and row[0] != analysis:
+            rows.append([analysis := row[0]])
+        rows.append([row[at] for at in kept])
+    return Grid(rows)
+
+
+def _row(cells: Sequence[str], width: int) -> str:
+    if len(cells) < width:
+        return rf"\multicolumn{{{width}}}{{l}}{{\textit{{{_escaped(cells[0])}}}}} \\"
+    return " & ".join(map(_escaped, cells)) + r" \\"
+
+
 def _escaped(text: str) -> str:
     text = re.sub(r"(?<![\w.])-(?=\d)", "−", text)
     return "".join(SIGNS.get(c, f"\\{c}" if c in "&%$#_{}" else c) for c in text)
 
 
 def _table(grid: Grid, caption: str) -> str:
-    header, *rows = (" & ".join(map(_escaped, row)) + r" \\" for row in grid.rows)
+    header, *rows = (_row(row, len(grid.rows[0])) for row in grid.rows)
     sides = ("l" * grid.text_columns).ljust(len(grid.rows[0]), "r")
     return "\n".join(
         [

@@ -9,12 +9,18 @@ from tropelab.report.findings import not_tested
 from tropelab.statistics.analyses import included
 from tropelab.statistics.contrasts import ALPHA, Contrast
 from tropelab.statistics.dataset import Dataset
+from tropelab.statistics.estimates import Method
 from tropelab.statistics.metrics import RESAMPLES
 from tropelab.statistics.options import Options
+from tropelab.statistics.outcomes.choices import CIRCULAR
 from tropelab.statistics.results import Criterion, Results
 from tropelab.tables.ratings.reader import UNFINISHED
 
 ERASED = "erased on request"
+OTHER_TESTS = {
+    Method.PLAIN: "the observed difference, with errors clustered by item and participant",
+    Method.SIGN: "a sign test over the items",
+}
 
 
 def _reasons(data: Dataset) -> list[str]:
@@ -63,7 +69,9 @@ def paragraph(results: Results) -> str:
         of = f" for {tally.criterion}" if tally.criterion else ""
         sentences.append(f"We counted {counted(tally.answers, 'typed answer')}{of}, item by item.")
     if results.criteria:
-        sentences += planned(data.options, results.family_size, len(results.criteria), is_past=True)
+        sentences += planned(
+            _carried_out(results), results.family_size, len(results.criteria), is_past=True
+        )
     if any(map(_has_shared, results.criteria)):
         sentences.append(
             "A candidate that several systems proposed was rated once and counted for each."
@@ -77,6 +85,20 @@ def paragraph(results: Results) -> str:
     return " ".join([*sentences, f"The software was {software}."])
 
 
+def _carried_out(results: Results) -> Options:
+    """The options, less those for which the answers allowed no test."""
+    options, criteria = results.data.options, results.criteria
+    if not any(each.numbers for criterion in criteria for each in criterion.interactions):
+        options = options.but(by="")
+    if not any(c.equivalence for criterion in criteria for c in criterion.main.tested):
+        options = options.but(margin="")
+    if not any(
+        each.by_candidate.spearman for criterion in criteria for each in criterion.agreements
+    ):
+        options = options.but(metric="")
+    return options if results.family_size else options.but(covariate="")
+
+
 def _has_shared(criterion: Criterion) -> bool:
     ratings = included(criterion.data.ratings)
     return "opponent" not in ratings and bool(ratings["rating_id"].duplicated().any())
@@ -88,7 +110,7 @@ def planned(options: Options, tests: int, criteria: int, is_past: bool) -> list[
     found = []
     if tests > 1:
         pairs = "comparisons with the reference" if options.contrasts == "reference" else "pairs"
-        over = f", those of all {criteria} criteria together" if criteria > 1 else ""
+        over = ", those of all criteria together" if criteria > 1 else ""
         found.append(f"P-values {were} adjusted over {tests:,} {pairs} by Holm's method{over}.")
     if options.covariate:
         found.append(f"Where they varied, these {were} covariates: {options.told('covariate')}.")
@@ -99,9 +121,10 @@ def planned(options: Options, tests: int, criteria: int, is_past: bool) -> list[
             "standard errors clustered by item and participant, and Holm's adjustment."
         )
     if options.margin:
+        adjusted = ", adjusted in the same way" if tests > 1 else ""
         found.append(
-            f"Equivalence {was} tested by two one-sided tests at {ALPHA}, adjusted in the same "
-            f"way, with a margin of {options.told('margin')} (in points, or for choices in "
+            f"Equivalence {was} tested by two one-sided tests at {ALPHA}{adjusted}, "
+            f"with a margin of {options.told('margin')} (in points, or for choices in "
             "percentage points from an even share)."
         )
     if options.metric:
@@ -139,12 +162,14 @@ def _analysis(criterion: Criterion, is_as_before: bool) -> list[str]:
         how = "in the same way" if is_as_before else f"with {criterion.outcome.method()}"
         sentences.append(f"We compared {scope} {how}.")
         sentences.append(f"The model was {' or '.join(main.formulas)}.")
-    if plain := sum(not c.is_modelled for c in tested):
-        sentences.append(
-            f"For {counted(plain, 'pair')}, a mixed model had no finite estimate, so we tested the "
-            "observed difference: with errors clustered by item and participant or, where one "
-            "system always won, by a sign test."
-        )
+    for method, how in OTHER_TESTS.items():
+        if count := sum(c.model.method is method for c in tested):
+            pairs = counted(count, "pair")
+            sentences.append(
+                f"For {pairs}, a mixed model had no finite estimate, so we used {how}."
+            )
+    if any(CIRCULAR in c.model.notes for c in tested):
+        sentences.append(CIRCULAR)
     if any(0 < c.common_items < c.all_items for c in tested):
         sentences.append("A comparison used only the items that both of its systems had.")
     if any(c.ratings and not c.common_items for c in tested):
@@ -154,7 +179,7 @@ def _analysis(criterion: Criterion, is_as_before: bool) -> list[str]:
     if len(main.untested) == 1:
         sentences.append(not_tested(main.untested[0]))
     elif main.untested:
-        sentences.append(f"The ratings of {len(main.untested)} pairs did not allow a test.")
+        sentences.append(f"The answers for {len(main.untested)} pairs did not allow a test.")
     sentences += dict.fromkeys(step for c in tested for step in c.model.fallbacks)
     fits = {id(c.model.variance_components): c.model for c in tested if c.is_modelled}
     singular = sum(model.singular for model in fits.values())

@@ -51,9 +51,9 @@ def about_means(criterion: Criterion) -> str:
         "neither raters, items, opponents nor covariates, so their order may differ."
     )
     if criterion.recipe.is_every_pair:
-        told += (
-            " The last column has the places of the systems with no clear difference, or no test."
-        )
+        told += " Other systems are named by their places."
+    if criterion.main.untested:
+        told += " Systems that no tests link are placed by their means, which shows nothing."
     return told
 
 
@@ -73,6 +73,8 @@ def about_table(criterion: Criterion, results: Results) -> str:
     if results.family_size > 1:
         over = "of all criteria " if results.criteria[1:] else ""
         told.append(f"Holm's adjustment covers the tested pairs {over}within an analysis.")
+        if criterion.recipe.margin:
+            told.append("The p for lying within the margin is adjusted too.")
     if criterion.data.options.by:
         told.append(f"The analyses by {criterion.data.options.by} are adjusted together.")
     if criterion.recipe.margin is None and not all(c.clear for c in main.tested):

@@ -89,6 +89,7 @@ def contrast_rows(results: Results) -> Iterator[Row]:
         "formula",
         "untested",
         "method",
+        "systems",
         *SIZES,
         *EQUIVALENCE,
     )

@@ -1,5 +1,6 @@
 """A report's tables, for the terminal, the page and LaTeX alike."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from tropelab.display import Grid
@@ -64,11 +65,13 @@ def means(criterion: Criterion) -> Grid:
     """Best first. With every pair tested, it shows which cannot be told apart."""
     main, outcome = criterion.main, criterion.outcome
     places = {system: place for place, system in enumerate(main.ranked, 1)}
-    unclear: dict[str, list[int]] = {system: [] for system in places}
+    headings = ["Not told apart from", *(["No test against"] if main.untested else [])]
+    others: dict[tuple[str, str], list[int]] = defaultdict(list)
     for pair in main.pairs:
         if not (isinstance(pair, Contrast) and pair.clear):
-            unclear[pair.system].append(places[pair.reference])
-            unclear[pair.reference].append(places[pair.system])
+            heading = headings[0] if isinstance(pair, Contrast) else headings[1]
+            others[pair.system, heading].append(places[pair.reference])
+            others[pair.reference, heading].append(places[pair.system])
 
     def row(mean: Mean) -> dict[str, str]:
         ends = [_mean(criterion, end) for end in (mean.ci_low, mean.ci_high) if end is not None]
@@ -80,7 +83,7 @@ def means(criterion: Criterion) -> Grid:
             f"{outcome.noun.capitalize()}s": f"{mean.ratings:,}",
         }
         if criterion.recipe.is_every_pair:
-            cells["Not told apart from"] = runs(sorted(unclear[mean.system])) or NONE
+            cells |= {each: runs(sorted(others[mean.system, each])) or NONE for each in headings}
         return cells
 
     return _grid((row(main.means[system]) for system in places), 2)
@@ -128,7 +131,7 @@ def _numbers(criterion: Criterion, contrast: Contrast, is_adjusted: bool) -> dic
         cells["Holm p"] = p_value(n.p_holm)
     cells["d"] = fixed(contrast.standardised, 2)
     if same := contrast.equivalence:
-        cells[f"Within ±{same.margin:g}: {'Holm p' if is_adjusted else 'p'}"] = p_value(same.p_holm)
+        cells[f"p within ±{same.margin:g}"] = p_value(same.p_holm)
     return cells
 
 

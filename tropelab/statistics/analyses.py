@@ -63,6 +63,10 @@ class Recipe:
     is_every_pair: bool = True  # Or only those with the reference.
     margin: float | None = None
 
+    @property
+    def span(self) -> float:
+        return self.outcome.in_points(self.scale.high - self.scale.low)
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -184,6 +188,7 @@ def analyze_each(
     for subset, ratings in parts.items():
         try:
             works.append(_Work(subset, ratings, reference, recipe, going_on))
+            works[-1].whole = works[0].in_all  # A part with one item is no study of that item.
         except Unanswerable as reason:
             if not works:
                 raise
@@ -214,7 +219,7 @@ class _Work:
         columns = [*GROUPS, "system", "rating", "rating_id", *sides, *recipe.covariates]
         self.rows = rows = recipe.outcome.prepared(ratings[columns], recipe.covariates)
         self.own = {system: rows[rows["system"] == system] for system in self.systems}
-        self.in_all = {group: rows[group].nunique() for group in GROUPS}
+        self.in_all = self.whole = {group: rows[group].nunique() for group in GROUPS}
         self.fit = recipe.outcome.fitter(rows, recipe.covariates, tick)
         pairs = combinations(self.systems, 2)
         self.wanted = [each for each in pairs if recipe.is_every_pair or reference in each]
@@ -222,7 +227,9 @@ class _Work:
     def compared(self, names: tuple[str, str]) -> Contrast | Untested:
         first, second = names
         pair = self.recipe.outcome.pair(first, second, self.own[first], self.own[second])
-        found = compare(replace(pair, in_all=self.in_all), self.fit, self.recipe.margin)
+        found = compare(
+            replace(pair, in_all=self.whole), self.fit, self.recipe.margin, self.recipe.span
+        )
         if isinstance(found, Contrast) and first != self.systems[0]:  # No figure shows these.
             return replace(found, residuals=np.zeros(0))
         return found

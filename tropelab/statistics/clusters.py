@@ -44,7 +44,7 @@ class Clusters:
         parts = np.maximum(sums - of_pages + total * (shares - share), 0)
         variance = max(total, noise)
         if not variance > 1e-20 * (weights @ weights):
-            raise Unanswerable("the answers do not vary, so their spread is unknown")
+            raise Unanswerable("the answers leave no variation from which to tell their spread")
         doubt = parts * (parts + 2 * noise) @ (shares / (1 - shares)) + noise**2 * share / (
             1 - share
         )

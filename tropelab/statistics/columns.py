@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from tropelab.errors import UserError, counted, quote
-from tropelab.statistics.options import Options
+from tropelab.statistics.options import MOST_LEVELS, Options
 from tropelab.tables.ratings.codebook import RATING_COLUMNS
 from tropelab.tables.ratings.reader import UNFINISHED
 from tropelab.tables.ratings.shapes import FURTHER
 from tropelab.tables.table import MISSING, NUMBER, Table
 
-MOST_LEVELS, MOST_CATEGORIES = 20, 50
+MOST_CATEGORIES = 50
 LARGEST = 1e15
 # Our own columns and R's words, which a covariate must not be called in a formula.
 TAKEN = {*RATING_COLUMNS, "opponent", "is_second", "level", "first", "second", "choice", "row"}
@@ -33,20 +33,28 @@ def take_columns(
     # People who left early are in no analysis, and may lack an answer about themselves.
     matters = ratings["rating"].notna() & (ratings["exclusion_reason"] != UNFINISHED)
     rows = ratings[matters]
+    is_chosen = "opponent" in rows and rows["opponent"].notna().all()
     added: dict[str, Any] = {}
     for name in options.columns:
         cells = {name: rows[FURTHER + name].tolist()}
-        table = Table(title, rows["row"].tolist(), cells, notes=notes)
+        table = Table(title, rows["row"].astype(int).tolist(), cells, notes=notes)
         if name == options.by:
             added["level"] = _levels(table, name)
-            if "opponent" in rows:
-                _require_one_level(rows.assign(level=added["level"]), name)
+            if _differs_by_side(rows, added["level"]):
+                raise UserError(
+                    f"{quote(name)} differs between the sides of a choice, so it cannot be a factor"
+                )
         if name in options.metric or name in options.covariate:
             names[name] = column = _identifier(name, set(names.values()))
-            is_number = name in options.metric or "opponent" in rows or _are_numbers(table, name)
+            is_number = name in options.metric or _are_numbers(table, name)
             read = _numbers if is_number else _categories
             added[column] = read(table, name, name not in options.covariate)
-    texts = [FURTHER + name for name in options.columns]
+            if is_chosen and not _differs_by_side(rows, added[column]):
+                raise UserError(
+                    f"{quote(name)} is the same for both sides of every choice, so it cannot say "
+                    "which wins. A candidate's column is named without its first_ or second_"
+                )
+    texts = [name for name in ratings.columns if name.startswith(FURTHER)]
     aligned = {name: pd.Series(values, rows.index) for name, values in added.items()}
     return ratings.drop(columns=[*texts, "row"], errors="ignore").assign(**aligned), names
 
@@ -98,12 +106,12 @@ def _levels(table: Table, name: str) -> "pd.Categorical[str]":
     return pd.Categorical(spelled).set_categories(levels)
 
 
-def _require_one_level(rows: pd.DataFrame, name: str) -> None:
-    sides = rows[rows["opponent"].notna()].groupby(["criterion", "rating_id"], observed=True)
-    if (sides["level"].nunique(dropna=False) > 1).any():
-        raise UserError(
-            f"{quote(name)} differs between the two sides of a choice, so it cannot be a factor"
-        )
+def _differs_by_side(rows: pd.DataFrame, values: Any) -> bool:
+    if "opponent" not in rows:
+        return False
+    chosen = rows.assign(value=values)[rows["opponent"].notna()]
+    sides = chosen.groupby(["criterion", "rating_id"], observed=True)["value"]
+    return bool((sides.nunique(dropna=False) > 1).any())
 
 
 def _naturally(level: str) -> tuple[float, str]:

@@ -12,6 +12,7 @@ from tropelab.statistics.estimates import Estimate, Fitter, Method, Model
 from tropelab.statistics.pairs import Pair, Unanswerable, difference_label
 
 ALPHA = 0.05
+BEYOND = "the estimate lies beyond the scale, as a covariate all but follows from the system"
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ class Contrast(Basis):
 
     numbers: Numbers
     size: Interval  # In points of the scale or, for choices, percentage points above even.
+    observed: float | None  # Likewise, if the model's size is far from the plain one.
     standardised: float | None
     model_se: float
     equivalence: Equivalence | None
@@ -125,7 +127,8 @@ class Contrast(Basis):
         return super().as_json() | facts | asdict(self.model) | verdict
 
 
-def compare(pair: Pair, fit: Fitter, margin: float | None) -> Contrast | Untested:
+def compare(pair: Pair, fit: Fitter, margin: float | None, span: float) -> Contrast | Untested:
+    """`span` is the greatest difference that the scale allows."""
     basis = Basis(
         pair.system,
         pair.reference,
@@ -144,14 +147,22 @@ def compare(pair: Pair, fit: Fitter, margin: float | None) -> Contrast | Unteste
         _signs(fitted) if is_sign_test else Numbers.of(fitted.difference, fitted.se, fitted.df)
     )
     ends = numbers.estimate, numbers.ci_low, numbers.ci_high
-    sd = fitted.sd or pair.sd
+    size, sd = Interval(*map(fitted.in_points, ends)), fitted.sd or pair.sd
+    if fitted.model.method is not Method.MODEL:
+        sd = 0  # Such answers have hardly any spread to measure by.
+    plain = _plain(pair, fitted)
+    seen = plain.in_points(plain.difference) if plain else None
+    is_far = seen is not None and abs(seen - size.value) > (size.high - size.low) / 3
+    if abs(size.value) > span * 1.001:
+        return Untested(**vars(basis), reason=BEYOND)
     return Contrast(
         **vars(basis),
         numbers=numbers,
-        size=Interval(*map(fitted.in_points, ends)),
+        size=size,
+        observed=seen if is_far else None,
         standardised=fitted.difference / sd if sd else None,
         model_se=fitted.model_se or fitted.se,
-        equivalence=None if margin is None else _equivalence(fitted, margin),
+        equivalence=None if margin is None else _equivalence([fitted, plain], margin),
         model=fitted.model,
         by_item=_by_item(pair, fitted),
         is_side_by_side=pair.is_side_by_side,
@@ -160,22 +171,41 @@ def compare(pair: Pair, fit: Fitter, margin: float | None) -> Contrast | Unteste
     )
 
 
+def _plain(pair: Pair, fitted: Estimate) -> Estimate | None:
+    if fitted.observed is None or pair.rows.empty:
+        return None
+    try:
+        return fitted.observed()
+    except Unanswerable:
+        return None
+
+
+def sign_test(wins: float) -> float:
+    """The two-sided p of so many wins and no loss."""
+    return min(2 * 0.5**wins, 1)
+
+
 def _signs(fitted: Estimate) -> Numbers:
     """One system won all of `df` independent tries. The interval is Clopper and Pearson's."""
     tries, lead = fitted.df, fitted.difference
-    p, least = min(2 * 0.5**tries, 1), lead * (2 * (ALPHA / 2) ** (1 / tries) - 1)
+    p, least = sign_test(tries), lead * (2 * (ALPHA / 2) ** (1 / tries) - 1)
     return Numbers(lead, np.nan, np.nan, np.nan, p, p, min(lead, least), max(lead, least))
 
 
-def _equivalence(fitted: Estimate, margin: float) -> Equivalence:
+def _equivalence(estimates: list[Estimate | None], margin: float) -> Equivalence:
+    """A model that fits badly may expect too small a difference, so the plain one must pass too."""
+    p = max(_beyond(each, margin) for each in estimates if each)
+    return Equivalence(margin, p, p)
+
+
+def _beyond(fitted: Estimate, margin: float) -> float:
     size = abs(fitted.difference)
     bound = size + 40 * fitted.se  # Beyond it, p is as good as 0.
     if fitted.in_points(size) >= margin and fitted.model.method is Method.SIGN:
-        return Equivalence(margin, 1, 1)
+        return 1
     if fitted.in_points(bound) > margin:
         bound = brentq(lambda x: fitted.in_points(x) - margin, 0, bound)
-    p = float(stdtr(fitted.df, (size - bound) / fitted.se))
-    return Equivalence(margin, p, p)
+    return float(stdtr(fitted.df, (size - bound) / fitted.se))
 
 
 def _by_item(pair: Pair, fitted: Estimate) -> pd.Series:

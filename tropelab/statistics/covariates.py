@@ -27,15 +27,21 @@ class Covariates:
     notes: list[str]
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, names: Sequence[str], systems: np.ndarray) -> "Covariates":
-        """`systems` has the model's columns for those."""
+    def of(
+        cls,
+        rows: pd.DataFrame,
+        names: Sequence[str],
+        systems: np.ndarray,
+        others: Sequence[np.ndarray] = (),
+    ) -> "Covariates":
+        """`systems` has the model's columns for those, and `others` any more that it has."""
         kept: dict[str, np.ndarray] = {}
         used, notes = [], []
         for name in names:
             before = len(kept)
             for label, column in _expanded(name, rows[name]).items():
-                if _adds_to([*kept.values()], column):
-                    if not _adds_to([*kept.values(), *systems.T], column):
+                if _adds_to([*others, *kept.values()], column):
+                    if not _adds_to([*others, *kept.values(), *systems.T], column):
                         raise Unanswerable(
                             f"{name} follows from the system, so their effects cannot be told apart"
                         )
@@ -51,6 +57,14 @@ class Covariates:
     def slopes(self, estimates: np.ndarray, variances: np.ndarray) -> list[Slope]:
         numbers = (estimates / self.sds).tolist(), (variances**0.5 / self.sds).tolist()
         return [Slope(*each) for each in zip(self.labels, *numbers, strict=True)]
+
+
+def sides(rows: pd.DataFrame, columns: np.ndarray) -> list[np.ndarray]:
+    """The column for a choice's side, if these are choices and it can be told from the others."""
+    if "is_second" not in rows:
+        return []
+    side = rows["is_second"].to_numpy(float)
+    return [side] if _adds_to(list(columns.T), side) else []
 
 
 def _expanded(name: str, cells: pd.Series) -> dict[str, np.ndarray]:

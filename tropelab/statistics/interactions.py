@@ -14,7 +14,7 @@ import pandas as pd
 from tropelab.statistics.analyses import Analysis, Recipe
 from tropelab.statistics.clusters import least_squares
 from tropelab.statistics.contrasts import ALPHA, NUMBERS, Numbers
-from tropelab.statistics.covariates import Covariates
+from tropelab.statistics.covariates import Covariates, sides
 from tropelab.statistics.families import holm
 from tropelab.statistics.pairs import Unanswerable, difference_label
 
@@ -71,13 +71,14 @@ def _tested(asked: Interaction, parts: list[pd.DataFrame], recipe: Recipe) -> In
     is_system, is_level = rows["system"] == asked.system, rows["level"] == asked.level
     design = np.c_[is_level, is_system, is_system & is_level].astype(float)
     try:
-        others = Covariates.of(rows, recipe.covariates, design)
-        change, error = least_squares(rows, np.c_[others.columns, design])
+        side = sides(rows, design)
+        others = Covariates.of(rows, recipe.covariates, design[:, 1:], [design[:, 0], *side])
+        change, error = least_squares(rows, np.column_stack([*side, others.columns, design]))
     except Unanswerable as reason:
         return replace(asked, untested=str(reason))
     in_points = recipe.outcome.in_points
     numbers = Numbers.of(in_points(change), in_points(error.se), error.df)
-    formula = " + ".join(["rating ~ system * level", *others.used])
+    formula = " + ".join(["rating ~ system * level", *("is_second" for _ in side), *others.used])
     return replace(asked, numbers=numbers, formula=formula)
 
 

@@ -34,14 +34,17 @@ class Agreement:
 def agreement(ratings: pd.DataFrame, metric: str, column: str) -> Agreement:
     """A system's means, of ratings and of scores, are over its candidates."""
     keys = candidate_keys(ratings)
-    once = ratings.drop_duplicates("rating_id" if "candidate" in keys else ["rating_id", "system"])
-    if "opponent" in ratings:  # A choice is about two candidates.
-        once = ratings
-    every = _candidates(once, keys, column)
+    every = _candidates(ratings, keys, column)
     candidates = every.dropna(subset="score")
     of_systems = _candidates(ratings, list(dict.fromkeys([*keys, "system"])), column)
     of_systems = of_systems.dropna(subset="score")
     counts = len(every) - len(candidates), int((candidates["scores"] > 1).sum())
+    if (
+        "opponent" in ratings
+        and (ratings.groupby("rating_id")[column].nunique(dropna=False) == 1).all()
+    ):
+        untested = Correlation(0, untested="it is the same for both sides of every choice")
+        return Agreement(metric, untested, untested, 0, 0)
     items = pd.Index(candidates["item"].unique()).sort_values()
     if len(items) < FEWEST_ITEMS:
         reason = f"fewer than {FEWEST_ITEMS} items have scores"

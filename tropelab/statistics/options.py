@@ -10,7 +10,8 @@ from tropelab.tables.arguments import assignments, several
 from tropelab.tables.text import fold
 
 FAMILIES = ("all", "reference")
-MOST_COLUMNS = 20
+COLUMN_KEYS = ("covariate", "by", "metric")  # The options that name columns.
+MOST_COLUMNS = MOST_LEVELS = 20
 EVERY_CRITERION = ""
 
 

@@ -65,7 +65,8 @@ class Command(base.Command):
             raise UserError("--criterion is for a study; choose a file's with --where or --column")
         given["response"] = options["kind"]
         study = stored_study(options["study"]) if options["study"] else None
-        pilot = ratings.from_file(options) if options["ratings"] else None
+        ordinal = {"response": "scale"} if options["kind"] == "scale" else {}
+        pilot = ratings.from_file(options | ordinal) if options["ratings"] else None
         if study:
             from analysis.blueprint import plan_study
 

@@ -133,14 +133,14 @@ def test_a_ranking_gives_every_pair_and_best_worst_only_those_that_it_decides(cl
     assert found["best_worst"] == {"12": "2", "13": "3", "14": "4", "24": "4", "34": "4"}
 
 
-def test_each_criterion_is_analysed_on_its_own_scale_or_named_as_not_analysed(db, study_file):
+def test_each_criterion_is_analysed_on_its_own_scale(db, study_file):
     keys = outputs(8, 2) | {"participants": 12, "items_per_participant": 6}
     load_study(study_file(criteria("slider", "scale", "pair"), **keys))
     command("simulate", "trial", "--effect", 40)
     found = command_json("analyze", "trial")
-    main = {each["criterion"]: each["contrasts"][0]["estimate"] for each in found["analyses"]}
+    main = {each["criterion"]: each["contrasts"][0]["difference"] for each in found["analyses"]}
     assert (25 < main["slider"] < 55, 1 < main["scale"] < 2.2) == (True, True)
-    assert list(found["unanswered"]) == ["pair"]
+    assert 15 < main["pair"] < 45
 
 
 @pytest.mark.parametrize(

@@ -91,13 +91,15 @@ test <- function(pair) {
   if (pair$formula == "") return(rep(NA, 4))  # The report gives the reason.
   all <- answers_of(pair)
   data <- pair_of(pair, all)
-  if (pair$method == "sign") {
-    counts <- lengths(lapply(data[c("item", "participant")], unique))
-    tries <- if (any(counts > 1)) min(counts[counts > 1]) else nrow(data) / 2
-    return(c(NA, NA, NA, binom.test(tries, tries)$p.value))
-  }
+  counts <- c(lengths(lapply(data[c("item", "participant")], unique)), nrow(data) %/% 2)
+  signs <- 2 * 0.5^counts[counts > 1][1]  # The p of a win on every item.
+  if (pair$method == "sign") return(c(NA, NA, NA, min(signs, 1, na.rm = TRUE)))
   formula <- as.formula(pair$formula)
-  if (pair$method == "plain") return(c(NA, NA, with_p(observed(formula, data, 2))[3:4]))
+  if (pair$method == "plain") {
+    found <- with_p(observed(formula, data, 2))
+    return(c(NA, NA, found[3], max(found[4], min(signs, 0.99))))
+  }
+  if (pair$systems == "2") all <- all[all$system %in% data$system & (if (is.null(all$opponent)) TRUE else all$opponent %in% data$system), ]
   with_p(refits[[match(pair$criterion, unique(reported$criterion))]](formula, data, all))
 }
 

@@ -9,16 +9,17 @@ answers, so the influences can be summed by item and by participant.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit
+from scipy.special import expit, stdtrit
 
 from tropelab.statistics.clusters import Clusters, least_squares
-from tropelab.statistics.covariates import Covariates, Slope
+from tropelab.statistics.contrasts import sign_test
+from tropelab.statistics.covariates import Covariates, Slope, sides
 from tropelab.statistics.estimates import Component, Estimate, Method, Model, Tick
 from tropelab.statistics.logit.effects import Term
 from tropelab.statistics.logit.laplace import Problem, fit
@@ -34,7 +35,7 @@ BY_BLOCKS = (
     "That may shrink log-odds by about 1%."
 )
 NO_FIT = (
-    "The model has no verified best fit, as happens when answers hardly vary or raters agree "
+    "The model has no verified best fit, as can happen when answers hardly vary or raters agree "
     "completely, so the test is of the observed difference."
 )
 
@@ -79,10 +80,11 @@ class Joint:
         edges = np.r_[-np.inf, found.thresholds, np.inf]
         below, density = _averaged(edges - etas[:, None], self.variance**0.5, NODES, MASSES)
         scores = below[kind, y + 1] + below[kind, y] - 1
-        # How the expected score rises with η. Its mean is that for these very items and people.
+        # How the expected score rises with η. A system's mean is that for its own items and people.
         rises = _rises(below, density)[kind]
         _, own = _averaged(edges - found.etas[:, None], found.leverages[:, None] ** 0.5, *FEW_NODES)
-        rises *= _rises(below[kind], own).mean() / rises.mean()
+        has = abs(self.layout.columns)
+        rises *= has @ ((_rises(below[kind], own) @ has) / (rises @ has)) / has.sum(axis=1)
         curvature = found.effects.curvature(found.sds, np.full(len(y), found.mean_weight))
         rest = curvature.unexplained(design)
         weights = rest @ np.linalg.inv(design.T * rises @ rest)
@@ -94,7 +96,13 @@ class Joint:
         above = expit(eta + spread - self.fit.thresholds[:, None]) @ MASSES
         return float(self.points[0] + np.diff(self.points) @ above)
 
-    def estimate(self, pair: Pair, model: Model, in_points: Callable[[float], float]) -> Estimate:
+    def estimate(
+        self,
+        pair: Pair,
+        model: Model,
+        in_points: Callable[[float], float],
+        plain: Callable[[], Estimate],
+    ) -> Estimate:
         picked = np.zeros(len(self.fit.slopes) + 1)
         picked[[self.layout.systems.index(name) for name in (pair.reference, pair.system)]] = -1, 1
         picked, count = picked[1:], len(picked) - 1
@@ -103,6 +111,7 @@ class Joint:
             *self.clusters.error(self.weights @ picked, self.residuals),
             model,
             in_points,
+            observed=plain,
             model_se=float(picked @ self.fit.covariance[:count, :count] @ picked) ** 0.5,
             sd=float(self.variance + LOGISTIC_VARIANCE) ** 0.5,
         )
@@ -132,6 +141,7 @@ class Joint:
             slopes=self.covariates.slopes(found.slopes[first:], variances[first:last]),
             thresholds=[Slope(*each) for each in cuts],
             log_likelihood=float(found.log_likelihood),
+            systems=len(layout.systems),
         )
 
 
@@ -188,10 +198,25 @@ def rivals(names: Sequence[str], matches: np.ndarray) -> dict[str, tuple[str, ..
     }
 
 
-def observed(pair: Pair, covariates: Sequence[str], why: str) -> Estimate:
-    """The plain difference of means."""
+def observed(pair: Pair, covariates: Sequence[str], why: str = "") -> Estimate:
+    """The plain difference of means, with the side and the covariates taken out.
+
+    Where answers hardly vary, a t-test's p can be absurdly small. No evidence is stronger than a
+    win on every item, so the standard error is never below the one that gives the sign test's p.
+    """
     second = pair.is_second.astype(float)[:, None]
-    others = Covariates.of(pair.rows, covariates, second)
-    difference, error = least_squares(pair.rows, np.c_[others.columns, second])
-    model = Model(" + ".join(["rating ~ system", *others.used]), method=Method.PLAIN)
-    return Estimate(difference, *error, replace(model, notes=[why, *others.notes]))
+    side = sides(pair.rows, second)
+    others = Covariates.of(pair.rows, covariates, second, side)
+    difference, (se, df) = least_squares(
+        pair.rows, np.column_stack([*side, others.columns, second])
+    )
+    if (least_p := sign_test(tries(pair))) > 0:
+        se = max(se, abs(difference / stdtrit(df, min(least_p, 0.99) / 2)))
+    formula = " + ".join(["rating ~ system", *("is_second" for _ in side), *others.used])
+    model = Model(formula, notes=[why, *others.notes], method=Method.PLAIN)
+    return Estimate(difference, float(se), df, model)
+
+
+def tries(pair: Pair) -> int:
+    """What a sign test counts: the items or, if there is only one, the participants."""
+    return next((n for n in map(pair.levels, GROUPS) if n > 1), len(pair.rows) // 2)

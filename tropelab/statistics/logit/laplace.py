@@ -150,6 +150,8 @@ class Likelihood:
 
 def fit(problem: Problem, tick: Callable[[], object] = lambda: None) -> Fit:
     """Raises NoFit unless a finite optimum is verified."""
+    if not problem.categories.any():
+        raise NoFit
     try:
         with np.errstate(all="ignore"):
             return _fit(Likelihood(problem, tick))

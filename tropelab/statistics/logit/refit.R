@@ -18,7 +18,7 @@ fit_clmm <- function(y, x, terms) {
 }
 
 # The weights and residuals of the estimating equation whose variance the test takes.
-influences <- function(y, x, terms, fit) {
+influences <- function(y, x, has, terms, fit) {
   cuts <- seq_len(nlevels(y) - 1)
   eta <- drop(x %*% fit$fixed[-cuts])
   edges <- outer(-eta, c(-Inf, fit$fixed[cuts], Inf), "+")
@@ -45,7 +45,8 @@ influences <- function(y, x, terms, fit) {
   skew <- dlogis(at_modes(modes)) * (1 - 2 * plogis(at_modes(modes)))
   means <- modes + solve(curvature, crossprod(z, leverages / 2 * (own(skew, 1) + own(skew, 0))))
   rises <- rises_with(averaged(dlogis, edges, sqrt(sum(z[1, ]^2))))
-  rises <- rises * mean(rises_with(averaged(dlogis, at_modes(means), sqrt(leverages)))) / mean(rises)
+  own_rises <- rises_with(averaged(dlogis, at_modes(means), sqrt(leverages)))
+  rises <- rises * drop(has %*% (crossprod(has, own_rises) / crossprod(has, rises))) / rowSums(has)
   w <- mean(each)
   x <- cbind(1, x)
   rest <- x - as.matrix(z %*% solve(w * crossprod(z) + Diagonal(ncol(z)), w * crossprod(z, x)))
@@ -74,7 +75,7 @@ rows_of_model <- function(data, all) {
   systems <- rivals(xtabs(rating ~ system + opponent, all) > 0, pair[1])
   rows <- all[all$system %in% systems & all$opponent %in% systems, ]
   shown <- xtabs(is_second ~ system + opponent, rows) > 0
-  is_turned <- !any(shown & t(shown)) & as.integer(factor(rows$rating_id)) %% 2 == 0
+  is_turned <- !any(shown & t(shown)) & ave(rows$rating_id, rows$system, rows$opponent, FUN = rank) %% 2 == 0
   rows <- rows[xor(rows$is_second, is_turned), ]
   rows[order(rows$rating_id), ]
 }
@@ -97,13 +98,14 @@ refit <- function(formula, data, all) {
   })
   x <- as.matrix(marks(rows$system, systems))
   if (!is.null(rows$opponent)) x <- x - as.matrix(marks(rows$opponent, systems))
+  has <- abs(x)
   others <- setdiff(grep("|", labels, fixed = TRUE, value = TRUE, invert = TRUE), c("side", "system"))
   x <- cbind(x[, -1, drop = FALSE], scale(independent(model.matrix(reformulate(c("1", others)), rows))[, -1, drop = FALSE]))
   y <- factor(rows$rating)
   if (!identical(fits$of, list(y, x, rows$item))) {  # Pairs that follow each other share a model.
     fits$of <- list(y, x, rows$item)
     fits$fit <- fit_clmm(y, x, terms)
-    fits$influences <- influences(y, x, terms, fits$fit)
+    fits$influences <- influences(y, x, has, terms, fits$fit)
   }
   picked <- numeric(ncol(x) + 1)
   picked[match(levels(data$system), systems)] <- c(-1, 1)

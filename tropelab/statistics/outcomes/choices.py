@@ -5,6 +5,7 @@ a loss. So a system's mean rating is the percentage that it wins.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -16,13 +17,15 @@ from scipy.sparse.csgraph import connected_components
 
 from tropelab.errors import counted
 from tropelab.statistics import logit
+from tropelab.statistics.clusters import Clusters
+from tropelab.statistics.contrasts import Numbers
 from tropelab.statistics.covariates import Slope
 from tropelab.statistics.estimates import Estimate, Fitter, Method, Model, Tick
 from tropelab.statistics.logit.effects import Term
-from tropelab.statistics.logit.joint import NO_FIT, Joint, Layout, observed, rivals
+from tropelab.statistics.logit.joint import NO_FIT, Joint, Layout, observed, rivals, tries
 from tropelab.statistics.logit.laplace import NoFit
 from tropelab.statistics.outcome import Outcome
-from tropelab.statistics.pairs import GROUPS, Pair, Unanswerable, by_system
+from tropelab.statistics.pairs import FEWEST, GROUPS, Pair, Unanswerable, by_system
 from tropelab.tables.ratings.choices import EVEN, WIN
 from tropelab.tables.ratings.scale import Scale
 
@@ -31,9 +34,18 @@ if TYPE_CHECKING:
     from tropelab.statistics.analyses import Analysis
 
 ONE_ORDER = (
-    "No two systems were shown in both orders, so a liking for one side cannot be estimated, and "
+    "The systems were shown in one order only, so a liking for one side cannot be estimated, and "
     "is part of the difference."
 )
+ALWAYS = (
+    "One system won every choice, so the log-odds have no finite estimate. The sign test counts "
+    "each item once."
+)
+CIRCULAR = (
+    "The choices contradict any single order of strength, so each pair of systems has a model of "
+    "its own choices alone."
+)
+MISFIT = 0.005  # How seldom, at most, choices that do follow one order are taken to contradict it.
 
 
 class Choices(Outcome):
@@ -45,10 +57,14 @@ class Choices(Outcome):
 
     def prepared(self, ratings: pd.DataFrame, covariates: Sequence[str]) -> pd.DataFrame:
         """A covariate counts by how far a candidate's is above its rival's."""
-        of_both = ratings.groupby("rating_id")
-        return ratings.assign(
-            **{name: 2 * ratings[name] - of_both[name].transform("sum") for name in covariates}
-        )
+        leads = {}
+        for name in covariates:
+            is_number = pd.api.types.is_numeric_dtype(ratings[name])
+            values = ratings[name] if is_number else ratings[name].cat.codes.astype(float)
+            leads[name] = 2 * values - values.groupby(ratings["rating_id"]).transform("sum")
+            if not is_number and leads[name].any():
+                raise Unanswerable(f"{name} must be a number to be controlled for in choices")
+        return ratings.assign(**leads)
 
     def pair(self, reference: str, system: str, first: pd.DataFrame, second: pd.DataFrame) -> Pair:
         met = first[first["opponent"] == system], second[second["opponent"] == reference]
@@ -71,41 +87,57 @@ class Choices(Outcome):
             except NoFit:
                 return None
 
+        @cache
+        def is_circular(systems: tuple[str, ...]) -> bool:
+            return len(systems) > 2 and (found := joint(systems)) is not None and _misfits(found)
+
         def fit(pair: Pair) -> Estimate:
             if linked[pair.system] != linked[pair.reference]:
                 raise Unanswerable("they never met, and no chain of opponents links them")
             pair.require_each({group: counts[group].to_dict() for group in GROUPS})
             if pair.system not in (systems := company[pair.reference]):
                 return self._observed(pair, covariates)
-            if (found := joint(systems)) is None:
+            notes = []
+            if is_circular(systems):
+                if pair.rows.empty:
+                    raise Unanswerable("they never met, and the choices follow no single order")
+                pair.require_each(
+                    {group: dict.fromkeys(systems, pair.levels(group)) for group in GROUPS}
+                )
+                systems, notes = (pair.reference, pair.system), [CIRCULAR]
+            is_open = len(systems) > 2 or np.ptp(pair.ratings[pair.is_second])
+            if not is_open or (found := joint(systems)) is None:
                 return self._observed(pair, covariates)
-            # The sides are balanced in the share that is reported.
-            side, rest = found.fit.thresholds.mean(), found.expected
 
             def in_points(lead: float) -> float:
-                return (rest(lead) - rest(-lead)) / 2
+                """With the sides balanced."""
+                return (found.expected(lead) - found.expected(-lead)) / 2
 
-            return found.estimate(pair, _with_side(found, -side), in_points)
+            model = _with_side(found)
+            model = replace(model, notes=[*notes, *model.notes])
+            return found.estimate(pair, model, in_points, lambda: self._plain(pair, covariates))
 
         return fit
+
+    def _plain(self, pair: Pair, covariates: Sequence[str]) -> Estimate:
+        return replace(observed(pair, covariates, NO_FIT), in_points=self.in_points)
 
     def _observed(self, pair: Pair, covariates: Sequence[str]) -> Estimate:
         if pair.rows.empty:
             raise Unanswerable("they never met, and the other choices give no finite estimate")
         if np.ptp(own := pair.ratings[pair.is_second]):
             pair.require_enough()
-            return replace(observed(pair, covariates, NO_FIT), in_points=self.in_points)
-        if own[0] == EVEN:
+            found = self._plain(pair, covariates)
+        elif own[0] == EVEN:
             raise Unanswerable("every choice between them was a tie")
-        if covariates:
+        elif pair.rows[list(covariates)].to_numpy().any():
             raise Unanswerable("one of them always won, so no covariate can be controlled for")
-        tries = min([n for n in map(pair.levels, GROUPS) if n > 1] or [len(own)])
-        note = (
-            "One system won every choice, so the log-odds have no finite estimate. The sign test "
-            "counts each item or each participant once, whichever are fewer."
-        )
-        model = Model("sign test", notes=[note], method=Method.SIGN)
-        return Estimate(2 * (own[0] - EVEN), 1, tries, model, self.in_points)
+        else:
+            model = Model("sign test", notes=[ALWAYS], method=Method.SIGN)
+            found = Estimate(2 * (own[0] - EVEN), 1, tries(pair), model, self.in_points)
+        if pair.rows["is_second"][pair.is_second].nunique() == 1:
+            found.model.notes.append(ONE_ORDER)
+        return found
 
     def method(self) -> str:
         return (
@@ -153,8 +185,9 @@ def _layout(ratings: pd.DataFrame, names: tuple[str, ...]) -> Layout:
         map(tuple, ratings.loc[is_second, ["system", "opponent"]].drop_duplicates().values)
     )
     if not any(order[::-1] in orders for order in orders):
-        # Turning every other choice round leaves the side with no effect.
-        is_second = is_second ^ (pd.factorize(ratings["rating_id"], sort=True)[0] % 2 == 1)
+        # Turning every other choice of a pair round leaves the side with no effect.
+        turn = ratings.groupby(["system", "opponent"], observed=True).cumcount()
+        is_second = is_second ^ (turn.to_numpy() % 2 == 1)
         notes.append(ONE_ORDER)
     rows = ratings[is_second]
     picks = np.transpose([index.get_indexer(pd.Index(rows[n])) for n in ("opponent", "system")])
@@ -165,13 +198,34 @@ def _layout(ratings: pd.DataFrame, names: tuple[str, ...]) -> Layout:
     return Layout(rows, list(names), columns, values, terms, "choice ~ side + system", notes)
 
 
-def _with_side(found: Joint, side: float) -> Model:
+def _misfits(found: Joint) -> bool:
+    """Whether some pair's own choices lie far from what the model expects of them."""
+    rows, p_values = found.layout.rows, []
+    first, second = (rows[name].astype(str) for name in ("opponent", "system"))
+    is_turned = first > second
+    rows = rows.assign(rating=np.where(is_turned, -found.residuals, found.residuals))
+    for _, own in rows.groupby([first.mask(is_turned, second), second.mask(is_turned, first)]):
+        if own["item"].nunique() < FEWEST["item"]:
+            continue
+        off, count = own["rating"].to_numpy(), len(own)
+        se, df = float(off @ off) ** 0.5 / count, count - 1.0  # If they were independent.
+        with suppress(Unanswerable):
+            error = Clusters(own).error(np.full(count, 1 / count), off - off.mean())
+            se, df = max((se, df), error)
+        p_values.append(Numbers.of(off.mean(), se, df).p)
+    return min(p_values, default=1) * max(len(p_values), 1) < MISFIT
+
+
+def _with_side(found: Joint) -> Model:
     """The liking for the second place is minus the mean of the thresholds."""
     count = len(found.fit.thresholds)
     se = float(found.fit.covariance[-count:, -count:].mean() ** 0.5)
     if ONE_ORDER in found.model.notes:
         return found.model
-    return replace(found.model, slopes=[Slope("side", float(side), se), *found.model.slopes])
+    return replace(
+        found.model,
+        slopes=[Slope("side", -float(found.fit.thresholds.mean()), se), *found.model.slopes],
+    )
 
 
 OUTCOME = Choices()

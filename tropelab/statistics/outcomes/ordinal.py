@@ -68,7 +68,7 @@ class Ordinal(Outcome):
             def in_points(lead: float) -> float:
                 return found.expected(middle + lead / 2) - found.expected(middle - lead / 2)
 
-            return found.estimate(pair, found.model, in_points)
+            return found.estimate(pair, found.model, in_points, lambda: observed(pair, covariates))
 
         return fit
 
