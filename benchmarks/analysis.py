@@ -1,10 +1,12 @@
 """`analyze --json` beside Rscript with lmerTest or clmm, whole process against whole process."""
 
 import json
+import os
+import statistics
 from pathlib import Path
 
 from benchmarks import discrete
-from benchmarks.common import TROPELAB, process, run_parts, scratch, side_by_side, timed
+from benchmarks.common import ROOT, TROPELAB, process, run_parts, scratch, side_by_side, timed
 from benchmarks.simulated import piled
 
 FOLDER = scratch()
@@ -51,6 +53,28 @@ def million(data):
     )
     count = json.loads(out)["analyses"][0]["ratings"]
     print(f"  {count:,} ratings, three fits and the report: {seconds:.0f} s, {memory:.2f} GB")
+
+
+def tenfold(data):
+    """Four fits and the report, in turns with the checkout in CHECKOUTS, such as one of 0.1.0."""
+    table = piled(1, items=1090, participants=900, shared=0.1)
+    table = table.drop(columns="exclusion_reason").assign(
+        passed_check=table["participant"].astype(int) % 3 > 0,
+        candidate=table.groupby(["item", "system", "rank"]).ngroup().map("word {}".format),
+    )
+    table.to_csv(FOLDER / "tenfold.csv", index=False)
+    table.to_excel(FOLDER / "tenfold.xlsx", index=False)
+    for kind in ("csv", "xlsx"):
+        command = [*TROPELAB, "analyze", "--ratings", FOLDER / f"tenfold.{kind}"]
+        seconds = [
+            [
+                process(command, env=os.environ | {"PYTHONPATH": str(folder)}, cwd=FOLDER)[0]
+                for folder in (ROOT, os.environ.get("CHECKOUTS", ROOT))
+            ]
+            for _ in range(3)
+        ]
+        ours, theirs = map(statistics.median, zip(*seconds, strict=True))
+        side_by_side(f"{len(table):,} ratings from {kind}", ours, "the other checkout", theirs)
 
 
 def race_clmm(name, path, criteria):
@@ -108,6 +132,6 @@ def hundred_thousand(data):
 if __name__ == "__main__":
     run_parts(
         __doc__,
-        [paper, large, four_systems, webnlg, million, rankme, scale, hundred_thousand],
+        [paper, large, four_systems, webnlg, million, tenfold, rankme, scale, hundred_thousand],
         data=True,
     )

@@ -1,5 +1,6 @@
 """The `tropelab` command."""
 
+import gc
 import io
 import os
 import sqlite3
@@ -58,6 +59,8 @@ adds Django's own commands.
 
 
 def main() -> None:
+    # Imports, tables and figures make many objects and little garbage. The default is 700.
+    gc.set_threshold(100_000)
     if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print(OVERVIEW, end="")
         return

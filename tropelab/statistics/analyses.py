@@ -201,8 +201,9 @@ def analyze_each(
         ThreadPoolExecutor(threads) as pool,
     ):
         try:
-            compared = [pool.map(work.compared, work.wanted) for work in works]
-            return [w.done(list(c)) for w, c in zip(works, compared, strict=True)], skipped
+            longest_first = sorted(works, key=lambda work: -len(work.rows))
+            compared = {work: pool.map(work.compared, work.wanted) for work in longest_first}
+            return [work.done(list(compared[work])) for work in works], skipped
         finally:
             stopped.set()
             pool.shutdown(cancel_futures=True)

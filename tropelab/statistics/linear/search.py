@@ -7,6 +7,7 @@ so this module uses three of its private names. That is one reason for the exact
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ SINGULAR_BELOW = 1e-4  # A standard deviation as a share of the residual's, as i
 LARGEST_THETA = 1e3  # Beyond it the residual has all but vanished, and the numbers mean nothing.
 DEVIANCE_TOLERANCE = 1e-4
 GRADIENT_A_RATING = 1e-8
-STEP = 1e-5
+STEP = 1e-6
 # Cholesky factors to start from, in residual SDs: the two systems' effects are wide and opposed,
 # wide and alike, or wide for the first alone. The other terms start narrow.
 WIDE_STARTS = ([3, -6, 0.5], [10, 0, 0.5], [5, -5, 0.5])
@@ -78,7 +79,8 @@ class _Search:
             data[f"g{k}"] = pair.codes[term.grouping]
             terms.append(f"({term.effects} {term.bar} g{k})")
         self.matrices = build_model_matrices(parse_formula(" + ".join(terms)), pd.DataFrame(data))
-        self.model = LMMOptimizer(self.matrices)
+        self.model = model = LMMOptimizer(self.matrices)
+        self.solved = lru_cache(1)(lambda at: model._final_evaluation(np.array(at)))
 
     def deviance(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         self.tick()
@@ -88,15 +90,16 @@ class _Search:
     def variance(self, theta: np.ndarray) -> float:
         """Of the estimate."""
         self.tick()
-        solved = self.model._final_evaluation(theta)
+        solved = self.solved(tuple(theta))
         return solved.sigma**2 * np.linalg.inv(solved.fixed_information)[1, 1]
 
     def optimum(self, without_derivatives: bool) -> np.ndarray:
         if not self.structure:
             return np.zeros(0)
         found = [self.descend(self.model.get_start_theta(), without_derivatives)]
-        if self.may_have_rivals(found[0]):
-            found += [self.descend(start, without_derivatives) for start in self.other_starts()]
+        if not self.may_have_rivals(found[0]):
+            return found[0]
+        found += [self.descend(start, without_derivatives) for start in self.other_starts()]
         deviances = np.nan_to_num([self.model.objective(theta) for theta in found], nan=np.inf)
         return found[np.argmax(deviances < deviances.min() + 1e-6)]
 
@@ -108,10 +111,7 @@ class _Search:
         if self.matrices.n_obs < FEW_RATINGS:
             return True
         plain = np.linalg.lstsq(self.matrices.X, self.matrices.y)[0][1]
-        return (
-            abs(self.model._final_evaluation(theta).beta[1] - plain)
-            > self.variance(theta) ** 0.5 / 2
-        )
+        return abs(self.solved(tuple(theta)).beta[1] - plain) > self.variance(theta) ** 0.5 / 2
 
     def other_starts(self) -> list[np.ndarray]:
         def block(term: Term, factor: Sequence[float]) -> Sequence[float]:
@@ -144,7 +144,7 @@ class _Search:
         theta = self.optimum(without_derivatives)
         if not (abs(theta) < LARGEST_THETA).all():
             raise NotConverged
-        solved, variance = self.model._final_evaluation(theta), self.variance(theta)
+        solved, variance = self.solved(tuple(theta)), self.variance(theta)
         blocks = _build_lambda_blocks(theta, self.matrices.random_structures)
         factors = dict(zip(self.structure, blocks, strict=True))
         effects = self._effects(factors, solved.u)
@@ -189,12 +189,13 @@ class _Search:
         of_residual = 2 / (self.matrices.n_obs - self.matrices.X.shape[1])
         if not len(theta):
             return 2 / of_residual
-        hessian = _derivatives(lambda at: self.deviance(at)[1], theta)
+        gradient = self.deviance(theta)[1]
+        hessian = _derivatives(lambda at: self.deviance(at)[1], theta, gradient)
         curvatures, axes = np.linalg.eigh((hessian + hessian.T) / 2)
         scale = max(curvatures.max(), 1)
         curved = curvatures > 1e-8 * scale  # A singular fit may be flat in some directions.
         covariance = 2 * (axes[:, curved] / curvatures[curved]) @ axes[:, curved].T
-        gradient, slopes = self.deviance(theta)[1], _derivatives(self.variance, theta) / variance
+        slopes = _derivatives(self.variance, theta, variance) / variance
         if not (
             curvatures.min() > -1e-5 * scale  # No way leads downhill.
             and gradient @ covariance @ gradient < DEVIANCE_TOLERANCE  # Nor would a Newton step.
@@ -204,6 +205,6 @@ class _Search:
         return max(float(2 / (slopes @ covariance @ slopes + of_residual)), 1)
 
 
-def _derivatives(function: Callable, theta: np.ndarray) -> np.ndarray:
+def _derivatives(function: Callable, theta: np.ndarray, value: np.ndarray | float) -> np.ndarray:
     steps = np.diag(STEP * np.maximum(1, abs(theta)))
-    return np.array([(function(theta + s) - function(theta - s)) / (2 * s.sum()) for s in steps])
+    return np.array([(function(theta + s) - value) / s.sum() for s in steps])

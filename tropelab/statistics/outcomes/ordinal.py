@@ -1,7 +1,7 @@
 """Ratings on a scale whose points are only ordered: a cumulative logit mixed model."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tropelab.charts import Picture
     from tropelab.statistics.analyses import Analysis
 
+KEPT = 200  # Models. The shared one is asked for again and again.
 APART = (
     "One system's ratings all lie at or above the other's, so their log-odds have no finite "
     "estimate, and the test is of the observed difference."
@@ -33,12 +34,14 @@ class Ordinal(Outcome):
     r_code = (files(logit) / "refit.R").read_text(encoding="utf-8")
 
     def fitter(self, ratings: pd.DataFrame, covariates: Sequence[str], tick: Tick) -> Fitter:
-        """A pair's model has the items that both have, and every system that has them all."""
-        items = {
-            str(name): set(own) for name, own in ratings.groupby("system", observed=True)["item"]
-        }
+        """The systems that have every item share one model. Any other pair has its own."""
+        counts, items = (
+            ratings.groupby("system", observed=True)["item"].nunique(),
+            ratings["item"].nunique(),
+        )
+        complete = tuple(counts.index[counts == items])
 
-        @cache
+        @lru_cache(KEPT)
         def company(common: frozenset, names: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
             ends = _rows(ratings, common, names).groupby("system", observed=True)["rating"]
             return rivals(
@@ -46,7 +49,7 @@ class Ordinal(Outcome):
                 np.greater.outer(*map(np.array, (ends.max(), ends.min()))),
             )
 
-        @cache
+        @lru_cache(KEPT)
         def joint(common: frozenset, names: tuple[str, ...]) -> Joint | None:
             try:
                 return Joint(_layout(_rows(ratings, common, names), names), covariates, tick)
@@ -57,8 +60,8 @@ class Ordinal(Outcome):
             pair.require_enough()
             common = frozenset(pair.rows["item"].unique())
             names: tuple[str, ...] = pair.reference, pair.system
-            if pair.common_items:
-                names = tuple(name for name in items if common <= items[name])
+            if pair.common_items == items:
+                names = complete
             if pair.system not in (names := company(common, names)[pair.reference]):
                 return observed(pair, covariates, APART)
             if (found := joint(common, names)) is None:
