@@ -94,10 +94,6 @@ class Criterion(Schema):
     help: str = ""
     response: str
 
-    def __hash__(self) -> int:
-        """A kind's options may be lists, which have no hash."""
-        return hash((self.name, self.text))
-
     @property
     @abstractmethod
     def manner(self) -> str:

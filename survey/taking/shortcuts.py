@@ -6,13 +6,12 @@ the crowd benchmark should go.
 - Hand-written statements for what every page and arrival reads and writes. The ORM takes longer to
   build them than they take to run.
 - Jinja for participants' pages, where Django's own engine is slow with many fields.
-- The markup of an unanswered field is remembered, since most pages repeat it.
 """
 
 import json
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -20,11 +19,10 @@ from django.db import connection
 from django.templatetags.static import static
 from jinja2 import Environment, FileSystemLoader
 
-from survey.design.wording import Wording
 from survey.models import Study, Visit
 from survey.pages.texts import breakable
 from survey.pages.types import Given
-from survey.responses.base import LONGEST_ANSWER, Criterion, Field
+from survey.responses.base import LONGEST_ANSWER
 from survey.taking.forms import Submission
 
 
@@ -97,20 +95,8 @@ def render(template: str, context: dict[str, Any]) -> str:
     return TEMPLATES.get_template(f"survey/{template}.html").render(context)
 
 
-def _control(criterion: Criterion, field: Field, words: Wording) -> str:
-    if field.entered or field.problem or field.expected:
-        return _macro(criterion.html)(criterion, field, words)
-    facts = field.name, field.text, field.positions, field.letters, field.help
-    return _unanswered(criterion, words, *facts)
-
-
-@lru_cache(maxsize=4096)
-def _unanswered(criterion: Criterion, words: Wording, *facts: Any) -> str:
-    return _macro(criterion.html)(criterion, Field(*facts), words)
-
-
 @cache
-def _macro(html: str) -> Callable:
+def _control(html: str) -> Callable:
     """A response kind's markup, as a function."""
     source = f"{{% macro control(criterion, field, words) %}}{html}{{% endmacro %}}"
     parts = vars(TEMPLATES.get_template("survey/controls.html").module)
