@@ -31,7 +31,7 @@ class Materials:
         items = self.items.values()
         self._own = [name for name in OF_ITEMS if any(getattr(item, name) for item in items)]
         self._of_items = sorted({key for item in items for key in item.carried})
-        self.of_candidates = sorted({k for c in self.candidates.values() for k in c.carried or ()})
+        self._of_candidates = sorted({k for c in self.candidates.values() for k in c.carried or ()})
 
     def header(self, columns: Sequence[str], candidates: Iterable[str] = ("",)) -> list[str]:
         """After `columns`, the items' others and then, for each of these prefixes, a candidate's.
@@ -40,7 +40,7 @@ class Materials:
         """
         header = [*columns, *self._own]
         others = [("item_", key) for key in self._of_items]
-        others += [("candidate_", side + key) for side in candidates for key in self.of_candidates]
+        others += [("candidate_", side + key) for side in candidates for key in self._of_candidates]
         for prefix, heading in others:
             while heading_key(heading) in map(heading_key, [*header, "criteria"]):
                 heading = prefix + heading
@@ -54,7 +54,7 @@ class Materials:
         cells += [item.carried.get(key, "") for key in self._of_items]
         for id in candidates:
             carried = self.candidates[id].carried or {}
-            cells += [carried.get(key, "") for key in self.of_candidates]
+            cells += [carried.get(key, "") for key in self._of_candidates]
         return cells
 
 

@@ -169,9 +169,8 @@ def _fit(likelihood: Likelihood) -> Fit:
         curvatures, axes = np.linalg.eigh((hessian + hessian.T) / 2 / STEP)
         if curvatures.min() > -SADDLE:
             break
-        at = (
-            at + 0.2 * axes[:, 0]
-        )  # A standard deviation has no slope at 0, even where it is worst.
+        # A standard deviation has no slope at 0, even where it is worst.
+        at = at + 0.2 * axes[:, 0]
     else:
         raise NoFit
     fixed, gaps, sds = likelihood.unpacked(at)
