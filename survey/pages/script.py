@@ -99,6 +99,11 @@ class Script:
         cells = Counter((group, self.strata[id]) for id, group in self.groups.items())
         return max(cells.values(), default=1)
 
+    @property
+    def is_counterbalanced(self) -> bool:
+        """Whether groups or conditions limit which items a person may get."""
+        return len(self.quotas) > 1 or self.most_alike > 1
+
     @cached_property
     def questions(self) -> dict[str, Question]:
         """By their columns in the export, with the comment box last."""

@@ -4,10 +4,11 @@ coverage.py explains turns, cells and tallies.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from random import Random
+from typing import TypeVar
 
 from survey.models import Item
 from survey.pages.plans import Hand
@@ -21,11 +22,18 @@ from survey.taking.coverage import (
     raters_by_cell,
 )
 
+# So many items of each condition, before a round ends, it shows which groups and conditions lag.
+FORESIGHT = 300
+
+Key = TypeVar("Key")
+
 
 def next_in_turn(script: Script, freed: Changes) -> list[Covered]:
     """The items that an arrival may get. Those in `freed` count as having fewer raters."""
     items = Item.objects.filter(study=script.study_id, dropped="").order_by("turn", "lottery")
-    enough = script.design.items_per_participant * script.most_alike
+    enough = script.design.items_per_participant
+    if script.is_counterbalanced:
+        enough = enough * script.most_alike + FORESIGHT
     queries = [items.filter(stratum=stratum)[:enough] for stratum in script.quotas]
     if freed.items:
         queries.append(items.filter(id__in=list(freed.items)))
@@ -47,46 +55,75 @@ def deal(script: Script, queue: Sequence[Covered], random: Random) -> Hand:
     return {item.id: dealer.systems(item) for item in sorted(items, key=dealer.freedom)}
 
 
-def _items(script: Script, queue: Sequence[Covered]) -> list[Covered]:
-    """At most one of a group, and each stratum's quota of them to within one."""
+def _items(script: Script, queue: Sequence[Covered]) -> Sequence[Covered]:
+    if script.is_counterbalanced:
+        return _matched(script, queue)
+    return queue[: script.design.items_per_participant]
+
+
+def _matched(script: Script, queue: Sequence[Covered]) -> list[Covered]:
+    """At most one of a group, and each stratum's quota of them to within one.
+
+    It is an assignment problem: each slot for a stratum takes a group, at the least total cost. A
+    stratum whose quota is no whole number has one more slot, which may take a blank instead.
+    """
+    import numpy as np
+    from scipy.optimize import linear_sum_assignment
+
     firsts: dict[tuple, Covered] = {}
     for item in queue:
         firsts.setdefault((script.groups[item.id], script.strata[item.id]), item)
     groups = {group: column for column, group in enumerate(dict.fromkeys(g for g, _ in firsts))}
     count = min(script.design.items_per_participant, len(groups))
-    if len(script.quotas) < 2:
-        return list(firsts.values())[:count]
-    return _matched(script, firsts, groups, count)
-
-
-def _matched(
-    script: Script, firsts: dict[tuple, Covered], groups: dict, count: int
-) -> list[Covered]:
-    """An assignment problem: each slot for a stratum takes a group, at the least total cost.
-
-    A stratum whose quota is no whole number has one more slot, which may take a blank instead.
-    """
-    import numpy as np
-    from scipy.optimize import linear_sum_assignment
+    costs = {stratum: np.full(len(groups), math.inf) for stratum in script.quotas}
+    for (group, stratum), cost in _costs(script, queue, firsts, count).items():
+        costs[stratum][groups[group]] = cost
 
     slots = [(s, False) for s, quota in script.quotas.items() for _ in range(int(quota))]
     slots += [(s, True) for s, quota in script.quotas.items() if quota % 1]
-    # An item's cost is its turn's place among the turns, and a little for its place in the queue.
-    turns = {turn: n for n, turn in enumerate(sorted({item.turn for item in firsts.values()}))}
-    costs = {stratum: np.full(len(groups), math.inf) for stratum in script.quotas}
-    waiting = Counter((group, item.turn) for (group, _), item in firsts.items())
-    for place, ((group, stratum), item) in enumerate(firsts.items()):
-        # Of equals, take a group that has more items waiting, since one person takes only one.
-        rest = (place / len(firsts) / count - waiting[group, item.turn]) / len(script.quotas)
-        costs[stratum][groups[group]] = turns[item.turn] + rest / (2 * count)
-    blanks = len(slots) - count
     table = [
-        np.append(costs[stratum], np.full(blanks, -len(turns) - 1 if may_be_blank else math.inf))
+        np.append(costs[stratum], np.full(len(slots) - count, -1 if may_be_blank else math.inf))
         for stratum, may_be_blank in slots
     ]
     names = list(groups)
     taken = zip(slots, linear_sum_assignment(table)[1], strict=True)
     return [firsts[names[column], s] for (s, _), column in taken if column < len(names)]
+
+
+def _costs(
+    script: Script, queue: Sequence[Covered], firsts: dict[tuple, Covered], count: int
+) -> dict[tuple, float]:
+    """An earlier turn comes first, then a group and a stratum that lag, then the lottery.
+
+    A person takes one item of a group, and a fixed share of a stratum. If either fell behind, the
+    round would end with items that no one hand can hold.
+    """
+    level = max(queue[-1].turn, queue[0].turn + 1)
+    of_groups, of_strata = defaultdict[object, float](float), defaultdict[int, float](float)
+    for item in queue:
+        stratum = script.strata[item.id]
+        of_groups[script.groups[item.id]] += level - item.turn
+        of_strata[stratum] += (level - item.turn) / script.quotas[stratum]
+    turns = _ranks({key: item.turn for key, item in firsts.items()})
+    groups, strata = (
+        _ranks({k: -lag for k, lag in each.items()}) for each in (of_groups, of_strata)
+    )
+    # Each weight is above all that the lesser reasons can add up to in one hand.
+    of_lag = count * len(firsts)
+    of_turn = count * of_lag * (max(groups.values()) + max(strata.values()) + 1)
+    return {
+        (group, stratum): turns[group, stratum] * of_turn
+        + (groups[group] + strata[stratum]) * of_lag
+        + place
+        for place, (group, stratum) in enumerate(firsts)
+    }
+
+
+def _ranks(values: dict[Key, float]) -> dict[Key, int]:
+    """From 0 for the least. Equal values have one rank."""
+    rounded = {key: round(value, 6) for key, value in values.items()}
+    ranks = {value: rank for rank, value in enumerate(sorted(set(rounded.values())))}
+    return {key: ranks[value] for key, value in rounded.items()}
 
 
 class Dealer:

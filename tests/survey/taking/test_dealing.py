@@ -1,6 +1,7 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, count, product
+from math import ceil
 from random import Random
 
 import httpx
@@ -25,6 +26,13 @@ def hands(study):
 
 def spread(counts):
     return max(counts) - min(counts)
+
+
+def any_assignment_is_within_one(pages, items, systems, per_page):
+    """Two items of three systems cannot share three pages of two: one has 4 raters, or more."""
+    least = pages * per_page // (items * systems)
+    fewest, most = ceil(least * systems / per_page), (least + 1) * systems // per_page
+    return fewest * items <= pages <= most * items
 
 
 def raters_by_item(study, size):
@@ -63,8 +71,8 @@ def test_every_kind_is_balanced_despite_dropouts(
     assert spread([item.coverage for item in study.items.all()]) <= 1
     assert max(map(spread, raters)) <= 1
     cells = [count for item in raters for count in item]
-    if kind == "pair" or systems % per_page == 0:  # Otherwise a page may straddle two rounds.
-        assert spread(cells) <= 1
+    fits = any_assignment_is_within_one(wanted * each, items, systems, per_page)
+    assert spread(cells) <= (1 if kind == "pair" or fits else 2)
     assert standing(study).cell_raters == (min(cells), max(cells))
 
 
@@ -138,7 +146,21 @@ def test_nobody_sees_two_of_a_group_and_conditions_come_out_even(
         assert len({items[id].group for id in hand}) == len(hand) == min(each, groups)
         seen = Counter(items[id].condition for id in hand)
         assert spread([seen[f"c{c}"] for c in range(conditions)]) <= 1
-    assert spread([item.coverage for item in items.values()]) <= 2
+    assert spread([item.coverage for item in items.values()]) <= 1
+
+
+@pytest.mark.parametrize(
+    ("groups", "each", "wanted"), [(7, 7, 3), (5, 5, 9), (6, 2, 9), (60, 4, 45)]
+)
+def test_a_latin_square_is_exact_though_the_conditions_do_not_divide_a_persons_items(
+    db, study_file, tmp_path, groups, each, wanted
+):
+    for seed in range(3):
+        keys = {"items_per_participant": each, "participants": wanted, "slug": next(SLUGS)}
+        study = grouped(study_file, tmp_path, groups, 3, **keys)
+        for person in range(wanted):
+            join(study, f"{seed} {person}")
+        assert {item.coverage for item in study.items.all()} == {wanted * each // (groups * 3)}
 
 
 def test_a_whole_latin_square_with_fillers_is_exact(db, study_file, tmp_path):
