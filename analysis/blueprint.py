@@ -11,7 +11,7 @@ from django.db.models import Count, Q
 from survey.design.launch import Review, review_study
 from survey.models import Candidate, Study
 from survey.presets import metaphor
-from survey.responses.base import About, Criterion
+from survey.responses.base import Criterion
 from survey.taking.exclusions import stated_rules
 from tropelab import api
 from tropelab.errors import UserError, listing, quote
@@ -45,7 +45,9 @@ def plan_study(
 
         try:
             parts = dataset_of(study, reference).by_criterion()
-            pilot = pilot_of(parts[_chosen(study, criterion).name])
+            if (name := _chosen(study, criterion).name) not in parts:
+                raise UserError(f"there is none yet for {name}")
+            pilot = pilot_of(parts[name])
         except UserError as error:
             design.notes.append(f"The study's own ratings were not used: {error}.")
     return api.power(pilot, design=design, **options)
@@ -88,7 +90,6 @@ def blueprint_of(study: Study, review: Review, name: str | None = None) -> Bluep
     candidates = harmonic_mean([counts[name][item] for name in (first, second) for item in common])
     excluded, why_excluded = _excluded(study)
     notes = [f"This is the plan for {criterion.name}."] if compared(study)[1:] else []
-    span = len(list(criterion.possible(1))) - 1 if criterion.about is About.EACH else None
     if len(common) < shown:
         notes.append(
             f"{first} and {second} have only {len(common):,} of the {shown:,} items in common, "
@@ -112,7 +113,7 @@ def blueprint_of(study: Study, review: Review, name: str | None = None) -> Bluep
         response=criterion.response,
         systems=len(counts),
         systems_per_page=design.dealt_per_page,
-        span=span,
+        span=criterion.span,
     )
 
 

@@ -9,7 +9,7 @@ from benchmarks.discrete import PILED, choices, scale
 from tropelab import api
 from tropelab.planning.pilot import pilot_of
 
-FIRST_SEED = 400_000  # The method was chosen on lower seeds.
+FIRST_SEED = 700_000  # The method was chosen on lower seeds.
 UNEQUAL = {"systems": 4, "of_items": (2, 2, 0.3, 0.3)}
 SMALL = {"items": 30, "participants": 20}
 NULLS = {
@@ -33,18 +33,24 @@ NULLS = {
     "pairs, ties": partial(choices, participants=24, systems=2, tie=0.7, of_people=0.1),
     "pairs, unequal spread": partial(choices, participants=24, each=20, **UNEQUAL),
     "rankings": partial(choices, items=30, participants=16, each=8, systems=4, shown=4),
-    # These had no part in choosing the method.
-    "new: rankings of 5, 40 raters for 10 items": partial(
+    "rankings of 5, 40 raters for 10 items": partial(
         choices, items=10, participants=40, each=5, systems=5, shown=5
     ),
-    "new: best-worst, 4 of 6 systems": partial(
+    "best-worst, 4 of 6 systems": partial(
         choices, items=24, participants=20, each=10, systems=6, shown=4, best_worst=True
     ),
-    "new: yes or no, 2 of 5 systems": partial(
+    "yes or no, 2 of 5 systems": partial(
         scale, items=36, participants=25, each=18, systems=5, shown=2, cuts=(0.5,)
     ),
-    "new: pairs, ties, 8 raters with a strong side": partial(
+    "pairs, ties, 8 raters with a strong side": partial(
         choices, items=60, participants=8, each=30, tie=1, side=(0.8, 0.8)
+    ),
+    # These had no part in choosing the method.
+    "new: 7 points piled at the bottom, 8 raters of 2 systems": partial(
+        scale, items=45, participants=8, each=25, systems=2, cuts=(1.5, 2.5, 3, 4, 4.5, 6)
+    ),
+    "new: rankings of 3 by 8 raters who agree": partial(
+        choices, items=20, participants=8, each=20, shown=3, of_items=0.3, of_people=0
     ),
 }
 PLANS = {

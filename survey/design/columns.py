@@ -8,6 +8,7 @@ from survey.pages.script import Script
 from survey.responses.base import About
 from tropelab.errors import Message, UserError, quote
 from tropelab.statistics.options import COLUMN_KEYS, MOST_LEVELS, NAMES, Options
+from tropelab.tables.ratings.choices import EVEN
 from tropelab.tables.ratings.codebook import RATING_COLUMNS
 from tropelab.tables.ratings.shapes import FURTHER
 
@@ -26,11 +27,7 @@ def review_analysis(study: Study, script: Script) -> list[str]:
             _try_columns(study, script, key)
         except UserError as error:
             obstacles.append(Message.about(f"analysis.{key}", str(error)))
-    spans = {
-        each.name: len(list(each.possible(1))) - 1 if each.about is About.EACH else 50
-        for each in design.asked
-        if each.outcome
-    }
+    spans = {each.name: each.span or EVEN for each in design.asked if each.outcome}
     try:
         planned.check_margins(spans)
     except UserError as error:

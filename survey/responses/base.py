@@ -127,6 +127,11 @@ class Criterion(Schema):
         """Answers among which some pass a check and some fail it, if any can."""
         return self.possible(len(expected.ranges))
 
+    @property
+    def span(self) -> int | None:
+        """From the lowest rating to the highest, if each candidate gets one."""
+        return len(list(self.possible(1))) - 1 if self.about is About.EACH else None
+
     def simulated(self, likings: Sequence[float], random: Random) -> Reply:
         """The answer of someone who likes the candidates this much, from about 0 to 100."""
         replies = list(self.possible(1))

@@ -183,7 +183,8 @@ def _against_most_items(main: Analysis) -> list[str]:
             )
     if len(found) > MOST_TOLD:
         return [
-            f"In {len(found)} clear comparisons, the plain means of the items favour the loser."
+            f"In {len(found)} clear comparisons, the loser is ahead on more items than the winner, "
+            "or in the plain mean of the items."
         ]
     return found
 

@@ -19,7 +19,7 @@ from tropelab.tables.ratings.reader import UNFINISHED
 ERASED = "erased on request"
 OTHER_TESTS = {
     Method.PLAIN: "the observed difference, with errors clustered by item and participant",
-    Method.SIGN: "a sign test over the items",
+    Method.SIGN: "a sign test over the items or, with only one item, over the participants",
 }
 
 

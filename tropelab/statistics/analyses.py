@@ -19,7 +19,7 @@ from tropelab.statistics.contrasts import Contrast, Untested, compare
 from tropelab.statistics.estimates import Tick
 from tropelab.statistics.means import Mean, mean_of
 from tropelab.statistics.outcome import Outcome
-from tropelab.statistics.pairs import GROUPS, Unanswerable
+from tropelab.statistics.pairs import GROUPS, SIDES, Unanswerable
 from tropelab.tables.ratings.reader import UNFINISHED
 from tropelab.tables.ratings.scale import Scale
 
@@ -216,7 +216,7 @@ class _Work:
         self, subset: Subset, ratings: pd.DataFrame, reference: str, recipe: Recipe, tick: Tick
     ) -> None:
         self.subset, self.recipe, self.systems = subset, recipe, _systems(ratings, reference)
-        sides = [name for name in ("opponent", "is_second") if name in ratings]
+        sides = [name for name in SIDES if name in ratings]
         columns = [*GROUPS, "system", "rating", "rating_id", *sides, *recipe.covariates]
         self.rows = rows = recipe.outcome.prepared(ratings[columns], recipe.covariates)
         self.own = {system: rows[rows["system"] == system] for system in self.systems}

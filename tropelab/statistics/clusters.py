@@ -7,9 +7,14 @@ influences' totals by item, by participant and by page (Cameron, Gelbach and Mil
     V = (Σ item totals² + Σ participant totals² − Σ page totals²) / (1 − L_item − L_person + L_page)
 
 Influences are made from residuals, which takes the share L of V out of each sum. With n levels of
-equal weight, L is 1 / n. V splits into the pages' noise C and a part for each group, and is never
-taken to be below C. A mean square has n − 1 degrees of freedom, and a positive part a adds
-(a + C)² − C² over those to V's doubt, which gives Satterthwaite's degrees of freedom.
+equal weight, L is 1 / n. V splits into the pages' noise C and a part a for each group. A mean
+square has n − 1 degrees of freedom, so a positive part adds (a + C)² − C² over those to V's doubt,
+which gives Satterthwaite's degrees of freedom.
+
+With few levels a part often comes out negative by chance. Counting it whole would make the test
+rash, and ignoring it timid. So a third of C is taken to be in doubt: V may fall that far below C,
+and C² / 3 counts as known only to each group's degrees of freedom. That share was chosen on
+simulated studies.
 """
 
 from typing import NamedTuple
@@ -18,6 +23,8 @@ import numpy as np
 import pandas as pd
 
 from tropelab.statistics.pairs import GROUPS, Unanswerable
+
+IN_DOUBT = 1 / 3
 
 
 class Error(NamedTuple):
@@ -42,13 +49,17 @@ class Clusters:
         total = max((sums.sum() - of_pages) / kept, 0)
         noise = of_pages + total * share
         parts = np.maximum(sums - of_pages + total * (shares - share), 0)
-        variance = max(total, noise)
+        variance = max(total, (1 - IN_DOUBT) * noise)
         if not variance > 1e-20 * (weights @ weights):
             raise Unanswerable("the answers leave no variation from which to tell their spread")
-        doubt = parts * (parts + 2 * noise) @ (shares / (1 - shares)) + noise**2 * share / (
-            1 - share
-        )
+        noise = min(noise, variance)
+        per_df, per_page_df = shares / (1 - shares), share / (1 - share)
+        doubt = parts * (parts + 2 * noise) @ per_df + noise**2 * per_page_df
+        doubt += IN_DOUBT * noise**2 * np.sum(per_df - per_page_df)
         return Error(float(variance**0.5), max(float(variance**2 / doubt), 1))
+
+    def error_of_mean(self, values: np.ndarray) -> Error:
+        return self.error(np.full(len(values), 1 / len(values)), values - values.mean())
 
 
 def _totals(codes: np.ndarray, weights: np.ndarray, residuals: np.ndarray) -> tuple[float, float]:

@@ -11,13 +11,13 @@ from tropelab.errors import UserError, listing
 from tropelab.statistics.analyses import included
 from tropelab.statistics.columns import take_columns
 from tropelab.statistics.options import Options
+from tropelab.statistics.pairs import SIDES
 from tropelab.tables.formats.source import Source
 from tropelab.tables.ratings.reader import choose_reference, read_ratings
 from tropelab.tables.ratings.scale import Scale, apparent_points, apparent_scale
 from tropelab.tables.ratings.shapes import Layout
 
 MOST_CRITERIA = 50
-SIDES = ["opponent", "is_second"]  # The columns that only choices have.
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from tropelab.statistics.clusters import Clusters
@@ -24,7 +23,7 @@ def mean_of(system: str, rows: pd.DataFrame, scale: Scale) -> Mean:
     values = rows["rating"].to_numpy(float)
     mean, count = float(values.mean()), len(values)
     try:
-        error = Clusters(rows).error(np.full(count, 1 / count), values - mean)
+        error = Clusters(rows).error_of_mean(values)
     except Unanswerable:
         return Mean(system, mean, None, None, count)
     found = Numbers.of(mean, *error)

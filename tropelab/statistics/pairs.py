@@ -13,6 +13,8 @@ GROUPS = ("item", "participant")
 # With fewer, how much they differ is too poorly known. A table that has fewer in all is a study
 # of those few, and each system then needs all of them.
 FEWEST = {"item": 5, "participant": 3}
+FEW_LEVELS = 5
+SIDES = ["opponent", "is_second"]  # The columns that only choices have.
 
 
 class Unanswerable(UserError):
@@ -22,6 +24,18 @@ class Unanswerable(UserError):
 def by_system(group: str) -> str:
     """The grouping that has a level for each of the group's levels with each system."""
     return f"{group}:system"
+
+
+def caution_about(group: str, levels: int) -> str:
+    """What to say if a group has few levels."""
+    if levels == 1:
+        return f"There is only one {group}, so the result holds for that {group} alone."
+    if levels < FEW_LEVELS:
+        return (
+            f"With only {levels} {group}s, how much they differ is barely known, so the result "
+            f"may not hold for other {group}s."
+        )
+    return ""
 
 
 def difference_label(system: str, reference: str) -> str:

@@ -139,3 +139,10 @@ def test_missing_ids_are_not_one_person():
 
 def test_an_empty_column_of_ranks_is_no_column():
     assert read(with_cell(lambda row: ""), f"{HEADER},rank") == read()
+
+
+def test_someone_whom_an_export_keeps_despite_a_failed_check_is_counted_in_a_note():
+    rows = with_cell(lambda row: f"false,,{str(not row.startswith('r0')).lower()}")
+    columns, notes = read(rows, f"{HEADER},simulated,exclusion_reason,passed_check")
+    assert set(columns["exclusion_reason"]) == {""}
+    assert notes[0].startswith("Kept 1 participant who failed a check")

@@ -8,6 +8,7 @@ so this module uses three of its private names. That is one reason for the exact
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ SINGULAR_BELOW = 1e-4  # A standard deviation as a share of the residual's, as i
 LARGEST_THETA = 1e3  # Beyond it the residual has all but vanished, and the numbers mean nothing.
 DEVIANCE_TOLERANCE = 1e-4
 GRADIENT_A_RATING = 1e-8
+LEAST_GAIN = 1e-12  # Of a step, as a share of the deviance. Rounding blurs about 1e-14 of it.
 STEP = 1e-6
 # Cholesky factors to start from, in residual SDs: the two systems' effects are wide and opposed,
 # wide and alike, or wide for the first alone. The other terms start narrow.
@@ -80,18 +82,26 @@ class _Search:
             terms.append(f"({term.effects} {term.bar} g{k})")
         self.matrices = build_model_matrices(parse_formula(" + ".join(terms)), pd.DataFrame(data))
         self.model = model = LMMOptimizer(self.matrices)
+        rust: Any = model._rust_cache  # There is none without random effects.
         self.solved = lru_cache(1)(lambda at: model._final_evaluation(np.array(at)))
+        self.evaluated = lru_cache(1)(
+            lambda at: rust.response.deviance_with_gradient(np.array(at), True)
+        )
 
     def deviance(self, theta: np.ndarray) -> tuple[float, np.ndarray]:
         self.tick()
-        assert self.model._rust_cache
-        return self.model._rust_cache.response.deviance_with_gradient(theta, True)
+        deviance, gradient = self.evaluated(tuple(theta))
+        return deviance, np.array(gradient)
 
     def variance(self, theta: np.ndarray) -> float:
         """Of the estimate."""
         self.tick()
+        return self.variances(theta)[1]
+
+    def variances(self, theta: np.ndarray) -> np.ndarray:
+        """Of the intercept, the estimate and the covariates' slopes."""
         solved = self.solved(tuple(theta))
-        return solved.sigma**2 * np.linalg.inv(solved.fixed_information)[1, 1]
+        return solved.sigma**2 * np.diag(np.linalg.inv(solved.fixed_information))
 
     def optimum(self, without_derivatives: bool) -> np.ndarray:
         if not self.structure:
@@ -131,7 +141,7 @@ class _Search:
         # A Cholesky factor's signs are free. Leaving them so turns each boundary, where a
         # bounded search may stop short, into an ordinary point.
         options = {
-            "ftol": 1e-15,
+            "ftol": LEAST_GAIN,
             "gtol": GRADIENT_A_RATING * self.matrices.n_obs,
             "maxcor": 30,
             "maxfun": 1000,
@@ -163,10 +173,7 @@ class _Search:
             {term: solved.sigma**2 * lower @ lower.T for term, lower in factors.items()},
             self.matrices.y - self.matrices.X @ solved.beta - sum(effects.values()),
             (np.bincount(people, of_people) / np.bincount(people))[people],
-            (
-                solved.beta[2:],
-                solved.sigma**2 * np.diag(np.linalg.inv(solved.fixed_information))[2:],
-            ),
+            (solved.beta[2:], self.variances(theta)[2:]),
         )
 
     def _effects(self, factors: dict[Term, np.ndarray], u: np.ndarray) -> dict[Term, np.ndarray]:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tropelab.statistics.pairs import GROUPS, Pair, by_system
+from tropelab.statistics.pairs import GROUPS, Pair, by_system, caution_about
 
-FEW_LEVELS = 5
 # A term's effects. `first` is 1 for the reference's ratings, and `second` for the other system's.
 INTERCEPT, SLOPES, APART = "1", "1 + system", "0 + first + second"
 FIRST, SECOND = "0 + first", "0 + second"
@@ -50,12 +49,7 @@ def choose(pair: Pair) -> tuple[Structure, list[str]]:
     for group in GROUPS:
         own, note = _terms_of(pair, group)
         terms += own
-        notes.append(note)
-        if 1 < pair.levels(group) < FEW_LEVELS:
-            notes.append(
-                f"With only {pair.levels(group)} {group}s, how much they differ is barely known, "
-                f"so the result may not hold for other {group}s."
-            )
+        notes += [note, caution_about(group, pair.levels(group))]
     if pair.levels("page") == pair.levels("item") == pair.levels("participant") > 1:
         terms = [term for term in terms if term.is_of("item")]
         notes.append("Each item has one participant of its own, so one effect stands for both.")
@@ -73,7 +67,7 @@ def choose(pair: Pair) -> tuple[Structure, list[str]]:
 def _terms_of(pair: Pair, group: str) -> tuple[list[Term], str]:
     rows, levels, cells = map(pair.levels, ("row", group, by_system(group)))
     if levels == 1:
-        return [], f"There is only one {group}, so the result holds for that {group} alone."
+        return [], ""
     if levels == rows:
         return [], f"Each {group} has one rating, so its effect is part of the residual."
     if cells == levels and len(set(pair.levels_of_each(group))) > 1:

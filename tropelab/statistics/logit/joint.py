@@ -23,7 +23,7 @@ from tropelab.statistics.covariates import Covariates, Slope, sides
 from tropelab.statistics.estimates import Component, Estimate, Method, Model, Tick
 from tropelab.statistics.logit.effects import Term
 from tropelab.statistics.logit.laplace import Problem, fit
-from tropelab.statistics.pairs import GROUPS, Pair
+from tropelab.statistics.pairs import GROUPS, Pair, caution_about
 
 NODES, MASSES = np.polynomial.hermite_e.hermegauss(61)
 MASSES = MASSES / MASSES.sum()
@@ -121,7 +121,8 @@ class Joint:
         found, layout = self.fit, self.layout
         free = [n for n, is_free in enumerate(self.is_free) if is_free]
         terms, sds = [layout.terms[n] for n in free], found.sds[free].tolist()
-        notes = [*layout.notes, *self.covariates.notes, *_few(layout.rows)]
+        cautions = (caution_about(group, layout.rows[group].nunique()) for group in GROUPS)
+        notes = [*layout.notes, *self.covariates.notes, *filter(None, cautions)]
         if not found.effects.is_exact:
             notes.append(BY_BLOCKS)
         variances, first = np.diag(found.covariance), len(layout.systems) - 1
@@ -170,19 +171,6 @@ def _identified(terms: list[Term], levels: dict[str, np.ndarray]) -> list[bool]:
         found.append(bool(is_free))
         seen.add(cells.tobytes())
     return found
-
-
-def _few(rows: pd.DataFrame) -> list[str]:
-    notes = []
-    for group in GROUPS:
-        if (count := rows[group].nunique()) == 1:
-            notes.append(f"There is only one {group}, so the result holds for that {group} alone.")
-        elif count < 5:
-            notes.append(
-                f"With only {count} {group}s, how much they differ is barely known, so the result "
-                f"may not hold for other {group}s."
-            )
-    return notes
 
 
 def rivals(names: Sequence[str], matches: np.ndarray) -> dict[str, tuple[str, ...]]:

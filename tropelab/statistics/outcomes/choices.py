@@ -39,7 +39,7 @@ ONE_ORDER = (
 )
 ALWAYS = (
     "One system won every choice, so the log-odds have no finite estimate. The sign test counts "
-    "each item once."
+    "each item once or, if there is only one, each participant."
 )
 CIRCULAR = (
     "The choices contradict any single order of strength, so each pair of systems has a model of "
@@ -210,8 +210,7 @@ def _misfits(found: Joint) -> bool:
         off, count = own["rating"].to_numpy(), len(own)
         se, df = float(off @ off) ** 0.5 / count, count - 1.0  # If they were independent.
         with suppress(Unanswerable):
-            error = Clusters(own).error(np.full(count, 1 / count), off - off.mean())
-            se, df = max((se, df), error)
+            se, df = max((se, df), Clusters(own).error_of_mean(off))
         p_values.append(Numbers.of(off.mean(), se, df).p)
     return min(p_values, default=1) * max(len(p_values), 1) < MISFIT
 

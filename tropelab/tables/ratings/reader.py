@@ -84,7 +84,7 @@ def _rated(table: Table, layout: Layout) -> tuple[Columns, list[str]]:
     if layout.response == "scale":
         for name, values in zip(rated, ratings, strict=True):
             _require_points(table, name, values, layout.scale)
-    notes = table.notes + _repeats(table, columns, ratings)
+    notes = _repeats(table, columns, ratings)
 
     stacked = {name: cells * len(rated) for name, cells in _with_the_rest(table, columns).items()}
     stacked["rating"] = [rating for column in ratings for rating in column]
@@ -95,7 +95,7 @@ def _rated(table: Table, layout: Layout) -> tuple[Columns, list[str]]:
             stacked["criterion"] += [heading] * len(criteria)
         else:
             stacked["criterion"] += [f"{c}: {heading}" if rated[1:] else c for c in criteria]
-    return stacked, notes
+    return stacked, table.notes + notes
 
 
 def _chosen(table: Table) -> tuple[Columns, list[str]]:
@@ -196,7 +196,9 @@ def _exclusions(table: Table) -> list[str]:
     is_our_export = table.headings.get(column) == column and (
         "rating_id" in table or "simulated" in table
     )
-    if "passed_check" in table and not is_our_export:
+    if "passed_check" in table and is_our_export:
+        _note_those_kept(table, reasons)
+    elif "passed_check" in table:
         column, passes = "passed_check", table.truths("passed_check")
         reasons = [r or ("" if ok else FAILED_CHECK) for r, ok in zip(reasons, passes, strict=True)]
     first: dict[str, int] = {}
@@ -205,6 +207,15 @@ def _exclusions(table: Table) -> list[str]:
             problem = f"it differs from row {table.rows[earlier]}, which has the same participant"
             raise table.error(index, column, problem)
     return reasons
+
+
+def _note_those_kept(table: Table, reasons: list[str]) -> None:
+    rows = zip(table.columns["participant"], table.columns["passed_check"], reasons, strict=True)
+    if kept := {who for who, passed, why in rows if passed and passed.lower() in NO and not why}:
+        table.notes.append(
+            f"Kept {counted(len(kept), 'participant')} who failed a check, because the column "
+            "exclusion_reason gives no reason to leave them out."
+        )
 
 
 def _participants(table: Table) -> list[str]:
