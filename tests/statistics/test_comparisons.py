@@ -9,6 +9,7 @@ from scipy import stats
 
 from tests.support.helpers import command, command_json
 from tests.support.ratings import harsh_and_kind_raters, save, simulated, unequal_groups
+from tropelab import api
 from tropelab.statistics.linear import search as fit
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
@@ -129,3 +130,13 @@ def test_holms_p_is_shown_if_any_analysis_has_several_pairs(tmp_path):
     is_early = table["participant"] < "p16"
     table = table.assign(passed_check=~is_early)[is_early | (table["system"] != "sys2")]
     assert "Holm p" in said(table, tmp_path)
+
+
+@pytest.mark.parametrize("ratings", [simulated, unequal_groups])
+def test_rehearsing_a_large_fit_on_a_part_changes_no_number(monkeypatch, ratings):
+    table = ratings()
+    (plain,) = api.analyze(table).to_dict()["analyses"][0]["contrasts"]
+    monkeypatch.setattr(fit, "MANY_LEVELS", 1)
+    (rehearsed,) = api.analyze(table).to_dict()["analyses"][0]["contrasts"]
+    for key in ("estimate", "se", "df"):
+        assert rehearsed[key] == pytest.approx(plain[key], rel=1e-3 if key == "df" else 1e-4)

@@ -6,7 +6,7 @@ so this module uses three of its private names. That is one reason for the exact
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -18,12 +18,13 @@ from mixedlm.matrices.design import build_model_matrices
 from scipy import optimize
 
 from tropelab.statistics.linear.structure import APART, SLOPES, Structure, Term
-from tropelab.statistics.pairs import Pair
+from tropelab.statistics.pairs import GROUPS, Pair
 
 SINGULAR_BELOW = 1e-4  # A standard deviation as a share of the residual's, as in lme4.
 LARGEST_THETA = 1e3  # Beyond it the residual has all but vanished, and the numbers mean nothing.
 DEVIANCE_TOLERANCE = 1e-4
 GRADIENT_A_RATING = 1e-8
+GRADIENT_ALONG_AXES = 1e-3  # About the distance that is left, in θ's standard errors.
 LEAST_GAIN = 1e-12  # Of a step, as a share of the deviance. Rounding blurs about 1e-14 of it.
 STEP = 1e-6
 # Cholesky factors to start from, in residual SDs: the two systems' effects are wide and opposed,
@@ -31,6 +32,8 @@ STEP = 1e-6
 WIDE_STARTS = ([3, -6, 0.5], [10, 0, 0.5], [5, -5, 0.5])
 NARROW_START = [0.5, 0, 0.5]
 FEW_RATINGS = 300
+MANY_LEVELS = 300  # Of both items and participants.
+ONE_IN = 3
 
 
 class NotConverged(Exception):
@@ -106,7 +109,10 @@ class _Search:
     def optimum(self, without_derivatives: bool) -> np.ndarray:
         if not self.structure:
             return np.zeros(0)
-        found = [self.descend(self.model.get_start_theta(), without_derivatives)]
+        if min(map(self.pair.levels, GROUPS)) < MANY_LEVELS or without_derivatives:
+            found = [self.descend(self.model.get_start_theta(), without_derivatives)]
+        else:
+            found = [self.descend_after_rehearsal()]
         if not self.may_have_rivals(found[0]):
             return found[0]
         found += [self.descend(start, without_derivatives) for start in self.other_starts()]
@@ -138,17 +144,30 @@ class _Search:
     def descend(self, start: np.ndarray, without_derivatives: bool) -> np.ndarray:
         if without_derivatives:
             return self.model.optimize(start, method="COBYQA").theta
-        # A Cholesky factor's signs are free. Leaving them so turns each boundary, where a
-        # bounded search may stop short, into an ordinary point.
-        options = {
-            "ftol": LEAST_GAIN,
-            "gtol": GRADIENT_A_RATING * self.matrices.n_obs,
-            "maxcor": 30,
-            "maxfun": 1000,
-        }
-        return optimize.minimize(
-            self.deviance, start, jac=True, method="L-BFGS-B", options=options
-        ).x
+        return _minimum(self.deviance, start, GRADIENT_A_RATING * self.matrices.n_obs)
+
+    def descend_after_rehearsal(self) -> np.ndarray:
+        """A step's cost grows with the cube of the smaller group's size. A third of that group
+        shows cheaply where the optimum is and how the deviance curves there, which saves steps."""
+        pair = self.pair
+        kept = pair.codes[min(GROUPS, key=pair.levels)] % ONE_IN == 0
+        part = replace(pair, rows=pair.rows[kept], is_second=pair.is_second[kept])
+        trial = _Search(part, self.structure, self.tick, np.zeros((kept.sum(), 0)))
+        near = trial.descend(self.model.get_start_theta(), without_derivatives=False)
+        curvatures, axes = trial.curvature(near)
+        axes = axes / np.sqrt(np.maximum(ONE_IN * curvatures, 1))
+
+        def along_axes(at: np.ndarray) -> tuple[float, np.ndarray]:
+            deviance, gradient = self.deviance(near + axes @ at)
+            return deviance, gradient @ axes
+
+        # A variance of 0 has no gradient, so the search starts a little way off.
+        return near + axes @ _minimum(along_axes, np.ones(len(near)), GRADIENT_ALONG_AXES)
+
+    def curvature(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The eigenvalues and eigenvectors of the deviance's Hessian."""
+        hessian = _derivatives(lambda at: self.deviance(at)[1], theta, self.deviance(theta)[1])
+        return np.linalg.eigh((hessian + hessian.T) / 2)
 
     def run(self, without_derivatives: bool) -> Fit:
         theta = self.optimum(without_derivatives)
@@ -197,8 +216,7 @@ class _Search:
         if not len(theta):
             return 2 / of_residual
         gradient = self.deviance(theta)[1]
-        hessian = _derivatives(lambda at: self.deviance(at)[1], theta, gradient)
-        curvatures, axes = np.linalg.eigh((hessian + hessian.T) / 2)
+        curvatures, axes = self.curvature(theta)
         scale = max(curvatures.max(), 1)
         curved = curvatures > 1e-8 * scale  # A singular fit may be flat in some directions.
         covariance = 2 * (axes[:, curved] / curvatures[curved]) @ axes[:, curved].T
@@ -210,6 +228,13 @@ class _Search:
         ):
             raise NotConverged
         return max(float(2 / (slopes @ covariance @ slopes + of_residual)), 1)
+
+
+def _minimum(deviance: Callable, start: np.ndarray, gradient: float) -> np.ndarray:
+    # A Cholesky factor's signs are free. Leaving them so turns each boundary, where a bounded
+    # search may stop short, into an ordinary point.
+    options = {"ftol": LEAST_GAIN, "gtol": gradient, "maxcor": 30, "maxfun": 1000}
+    return optimize.minimize(deviance, start, jac=True, method="L-BFGS-B", options=options).x
 
 
 def _derivatives(function: Callable, theta: np.ndarray, value: np.ndarray | float) -> np.ndarray:
