@@ -71,7 +71,7 @@ def read_ratings(
     column: the table's own headings, as in {"participant": "WorkerId", "rating": ["A", "B"]}.
     where: the rows to keep, as in {"status": "Approved"} or ["block!=practice"].
     encoding: of a file that is not UTF-8.
-    response: "scale" if the ratings are ordinal. Choices and texts are known by their columns.
+    response: "scale" if the ratings are ordinal, and "ranking" for a `rank` in place of a rating.
     covariate: columns to control for.
     by: a column within whose levels the systems are compared, with a test of the interaction.
     contrasts: "reference" to compare the systems with that one alone, and not "all" pairs.
@@ -141,7 +141,7 @@ def power(
         from tropelab.planning.pilot import pilot_of
         from tropelab.statistics.dataset import Dataset
 
-        if response == "scale" and not isinstance(table, Dataset):
+        if response in ("scale", "ranking") and not isinstance(table, Dataset):
             reading["response"] = response
         pilot = pilot_of(read_ratings(table, **reading))
     if points is not None and not (response == "scale" and points in range(2, 102)):

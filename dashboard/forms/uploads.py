@@ -30,7 +30,11 @@ class UploadForm(Form):
     )
     response = forms.ChoiceField(
         label="Kind of rating",
-        choices={"": "Distances, as on a slider", "scale": "Ordered points of a scale"},
+        choices={
+            "": "Distances, as on a slider",
+            "scale": "Ordered points of a scale",
+            "ranking": "Ranks, with 1 as the best",
+        },
         required=False,
         help_text="Choices and texts are known by their columns.",
     )

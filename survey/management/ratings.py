@@ -50,7 +50,9 @@ def add_arguments(parser: CommandParser, with_encoding: bool = True) -> None:
 
 def add_analysis_arguments(parser: CommandParser) -> None:
     parser.add_argument(
-        "--response", choices=RESPONSES, help="scale: a file's ratings are ordinal; default: slider"
+        "--response",
+        choices=RESPONSES,
+        help="scale: a file's ratings are ordinal; ranking: it has ranks; default: slider",
     )
     add = parser.add_argument_group(
         "further questions; by default those a study planned"

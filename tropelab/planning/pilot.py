@@ -17,10 +17,10 @@ from tropelab.statistics.analyses import Recipe, analyze, included, of_finishers
 from tropelab.statistics.dataset import Dataset
 from tropelab.statistics.outcome import outcome_named
 from tropelab.statistics.pairs import GROUPS, by_system
-from tropelab.tables.ratings.choices import EVEN, LOSS, WIN
+from tropelab.tables.ratings.choices import EVEN
 
 OF_CELLS = {by_system(group): group for group in GROUPS}
-SOME_CIRCLES = 0.1  # Identical texts leave a few rankings without a sole winner or loser.
+SOME_CIRCLES = 0.1  # Of pages whose choices follow no order. An empty choice can make one seem so.
 
 
 def pilot_of(data: Dataset) -> Pilot:
@@ -82,9 +82,11 @@ def _pages(ratings: pd.DataFrame, response: str) -> Pages:
 
 def _way_of_choosing(ratings: pd.DataFrame, shown: int) -> str:
     """Where people meet several systems of an item, only separate pairs can go in a circle."""
-    scores = ratings.groupby([*GROUPS, "system"], observed=True)["rating"].mean()
-    pages = scores.groupby(level=list(GROUPS), observed=True)
-    if ((pages.max() < WIN) | (pages.min() > LOSS)).mean() > SOME_CIRCLES:
+    scores = ratings.groupby([*GROUPS, "system"], observed=True)["rating"].transform("mean")
+    leads = 2 * scores - scores.groupby(ratings["rating_id"]).transform("sum")
+    is_at_odds = np.sign(leads.round(6)) != np.sign(ratings["rating"] - EVEN)
+    pages = is_at_odds.groupby([ratings[group] for group in GROUPS], observed=True)
+    if pages.any().mean() > SOME_CIRCLES:
         return "pair"
     choices = ratings.groupby(list(GROUPS), observed=True)["rating_id"].nunique().median()
     ways = {2 * shown - 3: "best_worst", math.comb(shown, 2): "ranking"}

@@ -125,7 +125,7 @@ class Plan(Result):
         found = []
         if best := self.smallest:
             found.append(
-                f"The smallest design with {self.target:.0%} power has {best.items} items and "
+                f"The cheapest design with {self.target:.0%} power has {best.items} items and "
                 f"{best.participants} usable participants. With {self.excluded:.0%} excluded, "
                 f"recruit {best.recruited}: at {self.reward:,.2f} each, that costs "
                 f"{money(best.cost, self.currency)}."

@@ -4,8 +4,9 @@ Each has the sheet's number for its question. What Tropelab cannot know is left 
 """
 
 from tropelab.display import Grid
-from tropelab.report.methods import analysed
+from tropelab.report.methods import OTHER_TESTS, analysed
 from tropelab.statistics.analyses import included
+from tropelab.statistics.estimates import Method
 from tropelab.statistics.reliability import candidate_keys
 from tropelab.statistics.results import Criterion, Results
 
@@ -102,8 +103,10 @@ def _of_criterion(criterion: Criterion) -> dict[str, str]:
             known["4.3.3"] = f"{scale.high - scale.low + 1:g}"
     else:
         known["4.2.2"] = "Relative."
-    if criterion.main.formulas:
-        known["4.3.10"] = f"Systems were compared with {outcome.method()}."
+    used = {contrast.model.method for contrast in criterion.main.tested}
+    ways = {Method.MODEL: outcome.method()} | OTHER_TESTS
+    if told := [f"Pairs of systems were compared with {ways[way]}." for way in ways if way in used]:
+        known["4.3.10"] = " ".join(told)
     if agreement := criterion.reliability:
         known["4.3.11"] = (
             f"Between evaluators, Krippendorff's α (interval) was {agreement.alpha:.2f}."

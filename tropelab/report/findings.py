@@ -112,7 +112,12 @@ def _far_from_the_model(criterion: Criterion) -> list[str]:
     ]
     if rest := far[MOST_TOLD:]:
         told.append(f"and likewise for {len(rest)} more")
-    opening = f"Against {criterion.data.reference}, the answers as observed differ from the model's"
+    aside = ["the side"] if criterion.outcome.noun == "choice" else []
+    aside += criterion.data.options.covariate
+    less = f", less any effect of {' and '.join(aside)}," if aside else ""
+    opening = (
+        f"Against {criterion.data.reference}, the answers as observed{less} differ from the model's"
+    )
     return [f"{opening}: {'; '.join(told)}."] if told else []
 
 
@@ -120,7 +125,8 @@ def _controls(criterion: Criterion) -> list[str]:
     names = criterion.data.options.covariate
     models = [c.model.formula.split(" + ") for c in criterion.main.tested]
     used = [name for name in names if any(criterion.data.columns[name] in each for each in models)]
-    found = [f"This controls for {', '.join(used)}."] if used else []
+    subject = "Where there is a test, it" if criterion.main.untested else "This"
+    found = [f"{subject} controls for {', '.join(used)}."] if used else []
     if models and (unused := [name for name in names if name not in used]):
         how = "differ between the sides" if criterion.outcome.noun == "choice" else "vary by itself"
         found.append(f"It does not control for what does not {how}: {', '.join(unused)}.")
@@ -176,7 +182,8 @@ def _against_most_items(main: Analysis) -> list[str]:
         if c.clear and ((leads < 0).sum() > (leads > 0).sum() or leads.sum() < 0):
             is_ahead = c.size.value > 0
             winner, loser = (c.system, c.reference) if is_ahead else (c.reference, c.system)
-            how = "only in the model" if leads.sum() < 0 else "only on average"
+            adjusted = "only in the model" if c.is_modelled else "only after adjustment"
+            how = adjusted if leads.sum() < 0 else "only on average"
             found.append(
                 f"{winner} leads {loser} {how}: {loser} is ahead on "
                 f"{(leads < 0).sum():,} of their {len(leads):,} items."

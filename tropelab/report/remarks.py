@@ -64,10 +64,13 @@ def about_table(criterion: Criterion, results: Results) -> str:
     ]
     if outcome.model_unit:
         told = [
-            f"The first number and its interval are what the model expects. SE is that of the "
+            f"In a row with {outcome.model_unit}, the first number and its interval are what the "
+            f"model expects. SE is that of the "
             f"{outcome.model_unit}, and is robust; table.csv also has the model's own. d is in "
             f"standard deviations of the liking behind one {outcome.noun}."
         ]
+        if not all(c.is_modelled for each in criterion.analyses for c in each.tested):
+            told.append("The other rows have no mixed model, and rest on observed differences.")
     if outcome.fits_each_pair and len(main.systems) > 2 and criterion.recipe.is_every_pair:
         told.append("Each pair has a model of its own, so the differences need not add up exactly.")
     if results.family_size > 1:

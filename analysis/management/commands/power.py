@@ -65,7 +65,7 @@ class Command(base.Command):
             raise UserError("--criterion is for a study; choose a file's with --where or --column")
         given["response"] = options["kind"]
         study = stored_study(options["study"]) if options["study"] else None
-        ordinal = {"response": "scale"} if options["kind"] == "scale" else {}
+        ordinal = {"response": options["kind"]} if options["kind"] in ("scale", "ranking") else {}
         pilot = ratings.from_file(options | ordinal) if options["ratings"] else None
         if study:
             from analysis.blueprint import plan_study

@@ -36,7 +36,7 @@ BY_BLOCKS = (
 )
 NO_FIT = (
     "The model has no verified best fit, as can happen when answers hardly vary or raters agree "
-    "completely, so the test is of the observed difference."
+    "completely, so the test is of the observed difference, less any side and covariates."
 )
 
 
@@ -121,8 +121,7 @@ class Joint:
         found, layout = self.fit, self.layout
         free = [n for n, is_free in enumerate(self.is_free) if is_free]
         terms, sds = [layout.terms[n] for n in free], found.sds[free].tolist()
-        cautions = (caution_about(group, layout.rows[group].nunique()) for group in GROUPS)
-        notes = [*layout.notes, *self.covariates.notes, *filter(None, cautions)]
+        notes = [*layout.notes, *self.covariates.notes, *cautions(layout.rows)]
         if not found.effects.is_exact:
             notes.append(BY_BLOCKS)
         variances, first = np.diag(found.covariance), len(layout.systems) - 1
@@ -173,6 +172,10 @@ def _identified(terms: list[Term], levels: dict[str, np.ndarray]) -> list[bool]:
     return found
 
 
+def cautions(rows: pd.DataFrame) -> list[str]:
+    return [told for group in GROUPS if (told := caution_about(group, rows[group].nunique()))]
+
+
 def rivals(names: Sequence[str], matches: np.ndarray) -> dict[str, tuple[str, ...]]:
     """For each system, those that one model can hold with it.
 
@@ -201,7 +204,7 @@ def observed(pair: Pair, covariates: Sequence[str], why: str = "") -> Estimate:
     if (least_p := sign_test(tries(pair))) > 0:
         se = max(se, abs(difference / stdtrit(df, min(least_p, 0.99) / 2)))
     formula = " + ".join(["rating ~ system", *("is_second" for _ in side), *others.used])
-    model = Model(formula, notes=[why, *others.notes], method=Method.PLAIN)
+    model = Model(formula, notes=[why, *others.notes, *cautions(pair.rows)], method=Method.PLAIN)
     return Estimate(difference, float(se), df, model)
 
 

@@ -22,7 +22,7 @@ from tropelab.statistics.contrasts import Numbers
 from tropelab.statistics.covariates import Slope
 from tropelab.statistics.estimates import Estimate, Fitter, Method, Model, Tick
 from tropelab.statistics.logit.effects import Term
-from tropelab.statistics.logit.joint import NO_FIT, Joint, Layout, observed, rivals, tries
+from tropelab.statistics.logit.joint import NO_FIT, Joint, Layout, cautions, observed, rivals, tries
 from tropelab.statistics.logit.laplace import NoFit
 from tropelab.statistics.outcome import Outcome
 from tropelab.statistics.pairs import FEWEST, GROUPS, Pair, Unanswerable, by_system
@@ -34,8 +34,8 @@ if TYPE_CHECKING:
     from tropelab.statistics.analyses import Analysis
 
 ONE_ORDER = (
-    "The systems were shown in one order only, so a liking for one side cannot be estimated, and "
-    "is part of the difference."
+    "Each two systems stand in one order only, so a liking for one side cannot be estimated. If "
+    "that is how they were shown, it is part of the difference."
 )
 ALWAYS = (
     "One system won every choice, so the log-odds have no finite estimate. The sign test counts "
@@ -131,9 +131,10 @@ class Choices(Outcome):
         elif own[0] == EVEN:
             raise Unanswerable("every choice between them was a tie")
         elif pair.rows[list(covariates)].to_numpy().any():
-            raise Unanswerable("one of them always won, so no covariate can be controlled for")
+            winner = pair.system if own[0] == WIN else pair.reference
+            raise Unanswerable(f"{winner} always won, so no covariate can be controlled for")
         else:
-            model = Model("sign test", notes=[ALWAYS], method=Method.SIGN)
+            model = Model("sign test", notes=[ALWAYS, *cautions(pair.rows)], method=Method.SIGN)
             found = Estimate(2 * (own[0] - EVEN), 1, tries(pair), model, self.in_points)
         if pair.rows["is_second"][pair.is_second].nunique() == 1:
             found.model.notes.append(ONE_ORDER)
@@ -141,7 +142,8 @@ class Choices(Outcome):
 
     def method(self) -> str:
         return (
-            "a Bradley-Terry mixed model with an effect of the side and a category for any ties, "
+            "a Bradley-Terry mixed model with a category for any ties and, where both orders "
+            "occur, an effect of the side, "
             "fitted by Laplace's approximation, and a t-test whose standard error is robust to any "
             "dependence within items and participants, such as among the pairs of one ranking. A "
             "share of wins is the one that the model expects, with a tie as half a win"
@@ -195,7 +197,8 @@ def _layout(ratings: pd.DataFrame, names: tuple[str, ...]) -> Layout:
     terms.append(Term("participant:side", "participant", 0 * picks[:, :1]))
     columns = np.eye(len(names))[picks[:, 1]] - np.eye(len(names))[picks[:, 0]]
     values = rows["rating"].to_numpy(float)
-    return Layout(rows, list(names), columns, values, terms, "choice ~ side + system", notes)
+    response = "choice ~ system" if notes else "choice ~ side + system"
+    return Layout(rows, list(names), columns, values, terms, response, notes)
 
 
 def _misfits(found: Joint) -> bool:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 KEPT = 200  # Models. The shared one is asked for again and again.
 APART = (
     "One system's ratings all lie at or above the other's, so their log-odds have no finite "
-    "estimate, and the test is of the observed difference."
+    "estimate, and the test is of the observed difference, less any covariates."
 )
 
 

@@ -1,6 +1,8 @@
 """A table of choices, as ratings: a row for each of a choice's two systems."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tropelab.errors import quote
 from tropelab.tables.table import MISSING, Table
@@ -11,6 +13,11 @@ LOSS, EVEN, WIN = 0, 50, 100
 SIDES = ("first", "second")
 # The second system's rating, for what a cell may say in place of a system's name.
 WORDS = {TIE: EVEN, "first": LOSS, "left": LOSS, "second": WIN, "right": WIN}
+ONE_SIDED = 0.95  # No liking for a side wins such a share of the choices.
+BY_NAME = (
+    "One side wins all or nearly all choices, so first and second seem to follow the answer and "
+    "not the page. The systems were put in the order of their names, and no side is estimated."
+)
 
 
 def second_ratings(table: Table) -> list[float | None]:
@@ -27,6 +34,36 @@ def second_ratings(table: Table) -> list[float | None]:
             raise table.error(rows.index(row), "choice", problem)
         found[row] = meanings[choice]
     return [found[row] for row in rows]
+
+
+def in_an_order_of_their_own(
+    table: Table, ratings: list[float | None]
+) -> tuple[Table, list[float | None]]:
+    """If the better system is written first, a model would take every win for the side's."""
+    criteria = table.parse("criterion", fold) if "criterion" in table else [""] * len(ratings)
+    rows = list(zip(criteria, *(table.parse(side, fold) for side in SIDES), strict=True))
+    orders, wins = set(rows), Counter(zip(criteria, ratings, strict=True))
+    suspects = {
+        name
+        for name, first, second in orders
+        if (name, second, first) in orders
+        and max(wins[name, LOSS], wins[name, WIN])
+        > ONE_SIDED * (wins[name, LOSS] + wins[name, WIN])
+    }
+    if not suspects:
+        return table, ratings
+    turned = [name in suspects and first > second for name, first, second in rows]
+    columns, other_side = dict(table.columns), dict(zip(SIDES, SIDES[::-1], strict=True))
+    for name, cells in table.columns.items():
+        side, space, rest = name.partition(" ")
+        if side in SIDES:
+            both = zip(cells, table.columns[other_side[side] + space + rest], turned, strict=True)
+            columns[name] = [other if is_turned else own for own, other, is_turned in both]
+    ratings = [
+        WIN - rating if is_turned and rating is not None else rating
+        for rating, is_turned in zip(ratings, turned, strict=True)
+    ]
+    return replace(table, columns=columns, notes=[*table.notes, BY_NAME]), ratings
 
 
 def by_side(table: Table) -> Table:

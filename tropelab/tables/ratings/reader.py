@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from tropelab.errors import UserError, counted, listing, quote
 from tropelab.tables.formats.source import Source
 from tropelab.tables.ratings import choices
+from tropelab.tables.ratings.rankings import as_choices
 from tropelab.tables.ratings.repeats import check_repeats
 from tropelab.tables.ratings.scale import MOST_POINTS, Scale, strays
-from tropelab.tables.ratings.shapes import CHOICES, FURTHER, RATINGS, Layout, read_answers
+from tropelab.tables.ratings.shapes import CHOICES, FURTHER, RANKS, RATINGS, Layout, read_answers
 from tropelab.tables.table import MISSING, Table
 from tropelab.tables.text import fold
 
@@ -40,6 +42,9 @@ def read_ratings(
         table = table.keeping(is_answer, f"with no item and no {shape.own[0]}")
     if shape is RATINGS:
         return _rated(table, layout)
+    if shape is RANKS:
+        _exclusions(replace(table, notes=[]))  # Every row of a person must agree.
+        return _chosen(as_choices(table))
     return _chosen(table) if shape is CHOICES else _typed(table)
 
 
@@ -85,6 +90,12 @@ def _rated(table: Table, layout: Layout) -> tuple[Columns, list[str]]:
         for name, values in zip(rated, ratings, strict=True):
             _require_points(table, name, values, layout.scale)
     notes = _repeats(table, columns, ratings)
+    notes += [
+        f"{quote(table.headings[name])} is read as a rating, so a higher number is better. If 1 is "
+        'the best rank, name it as rank, and give the response "ranking".'
+        for name in rated
+        if fold(table.headings[name]) in ("rank", "ranks", "ranking", "place", "position")
+    ]
 
     stacked = {name: cells * len(rated) for name, cells in _with_the_rest(table, columns).items()}
     stacked["rating"] = [rating for column in ratings for rating in column]
@@ -107,6 +118,7 @@ def _chosen(table: Table) -> tuple[Columns, list[str]]:
     notes = check_repeats(
         table, list(zip(*map(table.columns.__getitem__, keys), strict=True)), ratings
     )
+    table, ratings = choices.in_an_order_of_their_own(table, ratings)
     table = choices.by_side(table)
     columns = _shared(table)
     columns = _with_the_rest(table, columns | choices.sides(columns["system"], ratings))

@@ -16,7 +16,7 @@ from tropelab.tables.text import fold
 
 FURTHER = "further "  # Begins the name of a column that an option asks for.
 OF_ALL = ("criterion", "passed_check", "exclusion_reason", "simulated")
-RESPONSES = ("slider", "scale")
+RESPONSES = ("slider", "scale", "ranking")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Shape:
 
 RATINGS = Shape("ratings", ("system", "rating"), ("rank", "candidate", "rating_id"))
 CHOICES = Shape("choices", (*SIDES, "choice"), tuple(f"{side} candidate" for side in SIDES))
+RANKS = Shape("ranks", ("system", "rank"), ("candidate",))
 TEXTS = Shape("texts", ("text",), ("context",))
 COLUMNS = (*RATINGS.required, *RATINGS.optional, *OF_ALL, *CHOICES.own, *TEXTS.own)
 
@@ -61,8 +62,8 @@ class Layout:
         ends = None if scale is None else Scale.between(several(scale))
         if (kind := fold(str(response or ""))) not in ("", *RESPONSES):
             raise UserError(
-                f'the response is "slider" or "scale", and not {quote(str(response))}; choices '
-                "and texts are known by their columns"
+                f'the response is "slider", "scale" or "ranking", and not {quote(str(response))}; '
+                "choices and texts are known by their columns"
             )
         return cls(column_pairs(column, COLUMNS), assignments(where), ends, kind)
 
@@ -75,9 +76,13 @@ def read_answers(source: Source, layout: Layout, further: Sequence[str]) -> tupl
             name = f"rating {sum(each.startswith('rating ') for each in mapped) + 2}"
         if mapped.setdefault(name, heading) != heading:
             raise UserError(f"{name} is given two headings; only rating can have several")
-    shape, header = _header(source, mapped)
-    if shape is not RATINGS and (layout.scale or layout.response):
-        raise UserError(f"{source.name} holds {shape.name}, so it takes no scale and no response")
+    is_ranking = layout.response == "ranking"
+    shape, header = _header(source, mapped, RANKS if is_ranking else RATINGS)
+    allowed = (RANKS, CHOICES) if is_ranking else (RATINGS,)
+    if (layout.response and shape not in allowed) or (layout.scale and shape is not RATINGS):
+        raise UserError(
+            f"{source.name} holds {shape.name}, so it takes neither that scale nor that response"
+        )
     places, conditions = dict(header.places), parse_conditions(layout.where)
     if not all(name in places for name in CHOICES.optional):
         places = {name: at for name, at in places.items() if name not in CHOICES.optional}
@@ -92,9 +97,11 @@ def read_answers(source: Source, layout: Layout, further: Sequence[str]) -> tupl
     return shape, table
 
 
-def _header(source: Source, mapped: dict[str, str]) -> tuple[Shape, Header]:
-    named = [each for each in (RATINGS, CHOICES, TEXTS) if set(each.own) & set(mapped)]
-    shape = named[0] if named else RATINGS
+def _header(source: Source, mapped: dict[str, str], usual: Shape) -> tuple[Shape, Header]:
+    if usual is RANKS and "rating" in mapped:
+        raise UserError("rankings have no rating; name their column as rank=HEADING")
+    named = [each for each in (usual, CHOICES, TEXTS) if set(each.own) & set(mapped)]
+    shape = named[0] if named else usual
     if stray := [name for each in named[1:] for name in each.own if name in mapped]:
         raise UserError(f"a table of {shape.name} has no column {listing(stray)}")
     try:
@@ -104,16 +111,18 @@ def _header(source: Source, mapped: dict[str, str]) -> tuple[Shape, Header]:
     if not named:
         lacking = {
             each: best_header(source, each.wanted(mapped)).missing
-            for each in (RATINGS, CHOICES, TEXTS)
+            for each in (usual, CHOICES, TEXTS)
         }
-        if len(lacking[CHOICES]) < len(lacking[RATINGS]):
+        if len(lacking[CHOICES]) < len(lacking[usual]):
             return CHOICES, find_header(source, CHOICES.wanted(mapped))
         # A table with either of these is more likely to be ratings, beside the text that was rated.
-        if not lacking[TEXTS] and set(RATINGS.own) <= set(lacking[RATINGS]):
+        if not lacking[TEXTS] and set(usual.own) <= set(lacking[usual]):
             return TEXTS, find_header(source, TEXTS.wanted(mapped))
     raise UserError(
         f"{problem}. Name the file's own headings if they differ. The table needs one row for "
-        "each answer, so one with a column for each item or system must be reshaped first"
+        "each answer, so one with a column for each item or system must be reshaped first. "
+        'For a row with each system\'s rank, give the response "ranking"; best-worst answers need '
+        "a row for every two systems, with first, second and choice"
     )
 
 
