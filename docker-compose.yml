@@ -5,7 +5,7 @@ x-app: &app
   build: .
   restart: unless-stopped
   init: true
-  environment:
+  environment: &environment
     DATABASE_URL: postgres://tropelab:${POSTGRES_PASSWORD:?see docs/deployment.md}@db/tropelab
     REDIS_URL: redis://:${REDIS_PASSWORD:?see docs/deployment.md}@redis/0
     TROPELAB_URL: ${TROPELAB_URL:-http://localhost:8000}
@@ -18,12 +18,17 @@ x-app: &app
 
 x-worker: &worker
   <<: *app
-  command: [tropelab, worker]
+  command: [tropelab, worker, --yield-to-gpu]
+  environment:
+    <<: *environment
+    OPENAI_BASE_URL:
+    OPENAI_API_KEY:
+    TROPELAB_HOSTED_AT_ONCE:
   depends_on:
     web: { condition: service_healthy }
     redis: { condition: service_healthy }
   healthcheck:
-    test: [CMD, tropelab, worker, --check]
+    test: [CMD, tropelab, worker, --check, --yield-to-gpu]
     interval: 30s
     start_period: 60s
 
@@ -46,7 +51,7 @@ services:
   gpu-worker:
     <<: *worker
     profiles: [gpu]
-    command: [tropelab, worker, --queue, models]
+    command: [tropelab, worker, --queue, models, --device, cuda]
     healthcheck:
       test: [CMD, tropelab, worker, --check, --queue, models]
       interval: 30s

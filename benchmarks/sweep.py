@@ -7,9 +7,11 @@ from collections import defaultdict
 
 import httpx
 
-from benchmarks.common import TROPELAB, process, run_parts, scratch, timed
+from benchmarks.common import ROOT, TROPELAB, process, run_parts, scratch, side_by_side, timed
 from benchmarks.services import background, free_port, wait_for_port
+from benchmarks.simulated import piled
 from benchmarks.studies import fill, write_study
+from tropelab import api
 from tropelab.systems.metaphor.lexicon import default_lexicon
 
 FOLDER = scratch()
@@ -80,6 +82,38 @@ def commands():
     show(seconds, "s")
 
 
+def tuning():
+    """At ten times the paper's size, in turns with the checkout in CHECKOUTS, such as 0.1.0."""
+    dice, words = random.Random(), list(default_lexicon())
+    phrases = [f"{word} {dice.choice(NOUNS)}" for word in dice.sample(words, 1090)]
+    (FOLDER / "phrases.txt").write_text("\n".join(phrases))
+    proposed = {
+        name: [[best.word for best in each.candidates] for each in api.interpret(name, phrases, 2)]
+        for name in ("baseline", "l1")
+    }
+    table = piled(1, items=1090, participants=600).drop(columns="rating_id")
+    keys = zip(table["system"] == "s1", table["item"], table["rank"], strict=True)
+    table["candidate"] = [list(proposed.values())[s][item][rank - 1] for s, item, rank in keys]
+    table["item"] = table["item"].cat.rename_categories(phrases)
+    table.to_csv(FOLDER / "tuning.csv", index=False)
+    for line in (
+        "tune --model l1 --ratings tuning.csv",
+        "compare_models baseline l1 --items phrases.txt",
+    ):
+        ours, theirs = (
+            min(
+                process(
+                    [*TROPELAB, *line.split()],
+                    env=os.environ | {"PYTHONPATH": str(folder)},
+                    cwd=FOLDER,
+                )[0]
+                for _ in range(2)
+            )
+            for folder in (ROOT, os.environ.get("CHECKOUTS", ROOT))
+        )
+        side_by_side(line, ours, "the other checkout", theirs)
+
+
 def pages():
     port, milliseconds = free_port(), defaultdict(list)
     sizes = {"ten": (109, 10), "paper": (109, 60), "tenfold": (1090, 600), "crowd": (109, 10_000)}
@@ -114,4 +148,4 @@ def pages():
 
 if __name__ == "__main__":
     os.environ.pop("REDIS_URL", None)
-    run_parts(__doc__, [commands, pages])
+    run_parts(__doc__, [commands, tuning, pages])

@@ -12,6 +12,7 @@ from tropelab.errors import UserError, quote
 from tropelab.systems.backends.cache import digest
 from tropelab.systems.base import Asset, Options
 from tropelab.systems.metaphor.options import GPT2
+from tropelab.systems.options import parse_options
 
 HUB_NAME = re.compile(r"glove|\w[\w.-]{0,95}/\w[\w.-]{0,95}(@\w[\w.-]{0,95})?", re.ASCII)
 HUB_PAGE = "https://huggingface.co/"
@@ -60,10 +61,15 @@ def remote_name(asset: Asset, typed: str) -> str:
     )
 
 
-def file_hashes(options: Options) -> dict[str, str]:
-    """For the files that are on this machine. The first worker's word stands for the others."""
+def inputs_of(stored: dict[str, Any]) -> dict[str, Any]:
+    """What a model's answers depend on, beside these options.
+
+    Only the files on this machine are hashed. The first worker's word stands for the others.
+    """
+    options = parse_options(stored)
     places = {key: _places(name) for key, name in options.files().items()}
-    return {key: digest(found[0]) for key, found in places.items() if found}
+    hashes = {key: digest(found[0]) for key, found in places.items() if found}
+    return {"file_hashes": hashes, "version": options.version}
 
 
 def locate(asset: Asset, name: str, expected_hash: str | None) -> str:

@@ -1,12 +1,18 @@
 """What a worker does with one chunk."""
 
+from collections import Counter
+from collections.abc import Sequence
 from importlib.metadata import version
 
+from django.db.models import QuerySet
+
 from modelruns.memory import model_for
-from modelruns.models import Chunk, Run
+from modelruns.models import Chunk, Run, ScoreChunk
+from modelruns.scoring import pairs_of
 from modelruns.storing import Result, provenance_so_far, store
-from survey.models import Item
-from survey.studies import editing
+from survey.models import Item, Score, Scorer
+from survey.models.scores import score_key
+from survey.studies import BATCH, editing, locked
 from tropelab.errors import Message, UserError, listing
 from tropelab.systems.base import Model
 from tropelab.systems.options import parse_options
@@ -18,19 +24,9 @@ def interpret_chunk(chunk: Chunk) -> None:
     run = Run.objects.select_related("system__study").filter(id=chunk.run_id).first()
     if run is None:  # The study changed while this chunk waited.
         return
-    system = run.system
-    options = parse_options(system.options or {})
-    if run.version != options.version:
-        raise UserError(
-            f"the run needs version {run.version} of {options.model}, and a worker has version "
-            f"{options.version}; give all machines the same release of Tropelab"
-        )
-    model = model_for(options, run.file_hashes, provenance_so_far(run))
-    # A range is far quicker to ask for than a list of hundreds of IDs.
-    wanted = set(chunk.item_ids)
-    near = Item.objects.filter(
-        study=system.study_id, id__range=(min(wanted), max(wanted))
-    ).order_by()
+    system, inputs = run.system, {"version": run.version, "file_hashes": run.file_hashes}
+    model = _model(system.options or {}, inputs, provenance_so_far(run))
+    wanted, near = set(chunk.item_ids), _near(system.study_id, chunk.item_ids)
     rows = {item.id: item.row for item in near if item.id in wanted}
     found = model.propose(list(rows.values()), system.study.design.candidates_per_system)
     results = [
@@ -41,17 +37,58 @@ def interpret_chunk(chunk: Chunk) -> None:
         if chunk.finish():
             run = Run.objects.select_related("system").get(id=run.id)  # As other chunks left it.
             remaining = set(near.values_list("id", flat=True))
-            store(run, [r for r in results if r.item_id in remaining], _provenance(run, model))
+            provenance = _provenance(provenance_so_far(run), model, inputs)
+            store(run, [r for r in results if r.item_id in remaining], provenance)
 
 
-def _provenance(run: Run, model: Model) -> dict:
+def score_chunk(chunk: ScoreChunk) -> None:
+    if not (scorer := Scorer.objects.filter(id=chunk.scorer_id).first()):
+        return
+    model, wanted = _model(scorer.options, scorer.inputs, scorer.provenance), set(chunk.item_ids)
+    items = (item for item in _near(scorer.study_id, chunk.item_ids) if item.id in wanted)
+    pairs = {score_key(*pair): pair for pair in pairs_of(items).values()}
+    keys = list(pairs)
+    for start in range(0, len(keys), BATCH):
+        for score in scorer.scores.filter(key__in=keys[start : start + BATCH]):
+            del pairs[score.key]
+    scores = [
+        Score(scorer=scorer, key=key, value=score.value, problem=score.problem)
+        for key, score in zip(pairs, model.score(list(pairs.values())), strict=True)
+    ]
+    with locked(scorer.study_id):
+        if chunk.finish():
+            scorer.refresh_from_db()
+            scorer.provenance = _provenance(scorer.provenance, model, scorer.inputs)
+            scorer.save(update_fields=["provenance"])
+            Score.objects.bulk_create(scores, BATCH, ignore_conflicts=True)
+
+
+def _model(stored: dict, inputs: dict, earlier: dict) -> Model:
+    options = parse_options(stored)
+    if inputs["version"] != options.version:
+        raise UserError(
+            f"the run needs version {inputs['version']} of {options.model}, and a worker has "
+            f"version {options.version}; give all machines the same release of Tropelab"
+        )
+    model = model_for(options, inputs["file_hashes"], earlier)
+    model.counts.clear()
+    return model
+
+
+def _near(study_id: int, ids: Sequence[int]) -> QuerySet[Item]:
+    """A range is far quicker to ask for than a list of hundreds of IDs."""
+    return Item.objects.filter(study=study_id, id__range=(min(ids), max(ids))).order_by()
+
+
+def _provenance(earlier: dict, model: Model, inputs: dict) -> dict:
     """The first chunk's provenance stands, and every other chunk must have the same."""
-    earlier = provenance_so_far(run)
-    ours = {"model": model.options.model, **model.provenance}
-    ours |= {"version": run.version, "file_hashes": run.file_hashes}
+    ours = {"model": model.options.model, **model.provenance, **inputs}
     if earlier and (others := [key for key in ours if earlier.get(key) != ours[key]]):
         problem = f"the workers differ in {listing(others)}; give them the same files and"
         terminal = f"{problem} generate again, or start over with --afresh"
         raise UserError(Message(terminal, f"{problem} try again"))
     seen = {"devices": model.device, "releases": RELEASE}
-    return earlier | ours | {key: sorted({*earlier.get(key, ()), v}) for key, v in seen.items()}
+    ours |= {key: sorted({*earlier.get(key, ()), value}) for key, value in seen.items()}
+    if counts := Counter(earlier.get("counts", {})) + model.counts:
+        ours["counts"] = dict(counts)
+    return earlier | ours

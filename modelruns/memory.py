@@ -1,20 +1,19 @@
 """The models that a worker holds in memory."""
 
-import gc
 import logging
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from modelruns.assets import locate
 from tropelab.systems.backends.cache import digest
-from tropelab.systems.backends.device import device_name
+from tropelab.systems.backends.device import EVICTORS, making_room
 from tropelab.systems.base import Model, Options
 
+MOST_MODELS = 6
+
 logger = logging.getLogger(__name__)
+_models: dict[tuple, Model | None] = {}  # The latest is last. None is being loaded.
 
 
 def model_for(
@@ -38,17 +37,21 @@ def model_for(
 
 def _load(options: Options) -> Model:
     paths = map(Path, options.files().values())
-    hashes = tuple(digest(path) for path in paths if path.is_absolute())
-    try:
-        return _cached(options, hashes)
-    except torch.OutOfMemoryError:
-        _cached.cache_clear()
-    gc.collect()
-    return _cached(options, hashes)
+    # The hashes are in the key, so that a changed file is loaded again.
+    key = options, tuple(digest(path) for path in paths if path.is_absolute())
+    _models[key] = _models.pop(key, None)  # From here on, all the others are idle.
+    if (model := _models[key]) is None:
+        _evict_all_but(MOST_MODELS)
+        model = _models[key] = making_room(options.load)
+        logger.info("Loaded the model %s on %s", options.model, model.device)
+    return model
 
 
-@lru_cache(maxsize=6)
-def _cached(options: Options, hashes: tuple[str, ...]) -> Model:
-    """`hashes` only keys the cache, so that a changed file is loaded again."""
-    logger.info("Loading the model %s on %s", options.model, device_name())
-    return options.load()
+def _evict_all_but(latest: int) -> bool:
+    idle = list(_models)[:-latest]
+    for key in idle:
+        del _models[key]
+    return bool(idle)
+
+
+EVICTORS.append(lambda: _evict_all_but(1))

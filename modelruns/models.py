@@ -1,7 +1,7 @@
 from django.conf import settings
-from django.db import models, transaction
+from django.db import models
 
-from survey.models import Item, System
+from survey.models import Item, Scorer, System
 from tropelab.site.jobs.models import Job
 
 
@@ -44,13 +44,23 @@ class Chunk(Job):
     def __str__(self) -> str:
         return f"chunk {self.id}"
 
-    @transaction.atomic
-    def fail(self, error: str) -> bool:
-        """A bad item fails only itself, so this cause would fail the run's other chunks too."""
-        if failed := super().fail(error):
-            others = Chunk.objects.filter(run=self.run_id, state=Job.State.WAITING)
-            others.update(state=Job.State.CANCELLED)
-        return failed
+    def fellows(self) -> models.QuerySet:
+        return Chunk.objects.filter(run=self.run_id)
+
+
+class ScoreChunk(Job):
+    TASK = "modelruns.tasks.run_score_chunk"
+    QUEUE = "models"
+
+    scorer = models.ForeignKey(Scorer, models.CASCADE, related_name="+")
+    item_ids = models.JSONField()
+    size = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"chunk {self.id} of {self.scorer}"
+
+    def fellows(self) -> models.QuerySet:
+        return ScoreChunk.objects.filter(scorer=self.scorer_id)
 
 
 class Probe(Job):

@@ -6,7 +6,7 @@ from modelruns.memory import model_for
 from modelruns.models import Probe
 from tropelab.errors import Message, UserError
 from tropelab.systems.base import Reading
-from tropelab.systems.options import parse_options
+from tropelab.systems.options import starting_options
 from tropelab.tables.items import ItemRow
 
 TOP = 8
@@ -16,7 +16,7 @@ def read_probe(probe: Probe) -> None:
     readings = []
     for name in probe.model_names:
         try:
-            model = model_for(parse_options({"model": name}), {}, {})
+            model = model_for(starting_options(name), {}, {})
             (reading,) = model.propose([ItemRow(probe.phrase)], TOP)
             unit = model.unit
         except UserError as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet, Sum
 
-from modelruns.assets import file_hashes
+from modelruns.assets import inputs_of
 from modelruns.models import Chunk, Run
 from modelruns.storing import replace_if_whole
 from survey.design.drafts import is_outdated, is_superseded
@@ -13,11 +13,13 @@ from survey.models import Candidate, Failure, Study, System
 from survey.studies import BATCH, editing
 from tropelab.errors import Message
 from tropelab.site.jobs.models import Job
+from tropelab.systems.assistants.base import left_out
+from tropelab.systems.base import Options
 from tropelab.systems.options import parse_options
 
 # A run has about this many chunks, so that small and large ones both spread over workers.
 CHUNKS = 40
-SMALLEST_CHUNK, LARGEST_CHUNK = 8, 900
+LARGEST_CHUNK = 900
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False
     """Adds chunks for whatever is neither stored nor under way."""
     systems = study.systems.filter(options__isnull=False)
     # Hashing gigabytes takes a while, so it comes before the lock.
-    inputs = {system.id: _inputs(system) for system in systems}
+    inputs = {system.id: inputs_of(system.options or {}) for system in systems}
     chunks = []
     with editing(study.id):
         item_ids = list(study.items.order_by("id").values_list("id", flat=True))
@@ -46,16 +48,14 @@ def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False
             replace_if_whole(run)  # The items that it lacked may have been removed.
             covered = _stored(run) | {id for chunk in run.chunks.all() for id in chunk.item_ids}
             ids = [id for id in item_ids if id not in covered]
-            size = min(chunk_size or max(len(ids) // CHUNKS, SMALLEST_CHUNK), LARGEST_CHUNK)
-            parts = (ids[at : at + size] for at in range(0, len(ids), size))
+            parts = chunked(ids, parse_options(system.options or {}), chunk_size)
             chunks += [Chunk(run=run, item_ids=part, size=len(part)) for part in parts]
         return Chunk.objects.bulk_create(chunks, BATCH)
 
 
-def _inputs(system: System) -> dict[str, object]:
-    """What its answers depend on, beside its options."""
-    options = parse_options(system.options or {})
-    return {"file_hashes": file_hashes(options), "version": options.version}
+def chunked(ids: list[int], options: Options, size: int | None = None) -> list[list[int]]:
+    size = min(size or max(len(ids) // CHUNKS, options.smallest_chunk), LARGEST_CHUNK)
+    return [ids[at : at + size] for at in range(0, len(ids), size)]
 
 
 def _current_run(system: System, inputs: dict[str, object], afresh: bool) -> Run:
@@ -106,6 +106,9 @@ def awaiting_replacement(study: Study) -> list[System]:
 def remarks(study: Study) -> list[str]:
     """What a worker found, for a researcher who does not see its log."""
     found = {system.provenance.get("vectors_warning") for system in study.systems.all()}
+    for system in study.systems.all():
+        if flawed := left_out(system.provenance.get("counts", {})):
+            found.add(f"{system}: {flawed}")
     return sorted(filter(None, found))
 
 

@@ -110,7 +110,7 @@ def test_power_without_a_pilot_gives_the_commands_json_words_and_plot():
     assert plan.to_dict() == command_json("power")
     assert command("power", "--out", "theirs.svg").strip() == str(plan)
     assert plan.save("ours.svg").read_bytes() == Path("theirs.svg").read_bytes()
-    assert "The smallest design with 80% power" in plan._repr_html_()
+    assert "The cheapest design with 80% power" in plan._repr_html_()
 
 
 def test_a_plan_escapes_its_pilots_name(tmp_path):

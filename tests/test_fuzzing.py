@@ -21,8 +21,9 @@ from tests.support.tables import CLEAN, SHEET, ratings, workbook
 from tropelab import api
 from tropelab.errors import UserError
 from tropelab.systems.backends.vectorfile import read_vectors
+from tropelab.systems.base import Unreadable
 from tropelab.systems.metaphor import prompts
-from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
+from tropelab.systems.metaphor.phrases import Metaphor
 from tropelab.tables.ratings.scale import Scale
 from tropelab.tables.text import fold
 

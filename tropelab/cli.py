@@ -39,6 +39,7 @@ While it runs
   erase           Delete one participant's data
 
 Study the models
+  score           Give each candidate a model's score, such as a judge's
   compare_models  Measure how far two models agree
   tune            Fit a model's parameters to ratings or to another model
   illustrate      Draw the pragmatic listener at work in two dimensions

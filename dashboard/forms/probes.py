@@ -4,7 +4,8 @@ from django import forms
 
 from dashboard.forms.base import Form
 from dashboard.forms.systems import choices
-from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
+from tropelab.systems.base import Unreadable
+from tropelab.systems.metaphor.phrases import Metaphor
 
 
 class ProbeForm(Form):

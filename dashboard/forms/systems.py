@@ -7,7 +7,7 @@ from pydantic.fields import FieldInfo
 
 from survey.design.packing import portable
 from tropelab.systems.base import Asset, Options
-from tropelab.systems.options import parse_options, system_named, systems
+from tropelab.systems.options import parse_options, starting_options, system_named, systems
 
 Stored = Mapping[str, Any]  # A system's options.
 
@@ -31,25 +31,32 @@ def choices() -> dict[str, str]:
 def settings() -> dict[str, tuple[Asset, FieldInfo]]:
     """Models come before tables."""
     found = {
-        key: (asset, kind.model_fields[key])
+        asset.field or key: (asset, kind.model_fields[key])
         for kind in offered().values()
         for key, asset in kind.assets().items()
     }
     return dict(sorted(found.items(), key=lambda each: not each[1][0].on_hub))
 
 
+def _options_by_field(model: str) -> dict[str, str]:
+    return {asset.field or key: key for key, asset in system_named(model).assets().items()}
+
+
 def settings_of(options: Stored) -> dict[str, str]:
-    return {key: options[key] for key in settings() if options.get(key)}
+    files, own = parse_options(options).files(), _options_by_field(options["model"])
+    return {field: files[own[field]] for field in settings() if own.get(field) in files}
 
 
-def in_use(stored: Iterable[Stored], key: str) -> list[str]:
-    return list(dict.fromkeys(options[key] for options in stored if options.get(key)))
+def in_use(stored: Iterable[Stored], field: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, (settings_of(each).get(field) for each in stored))))
 
 
 def runs_on(options: Stored | None) -> str:
     if options is None:
         return "uploaded"
     names = dict.fromkeys(map(portable, settings_of(options).values()))
+    if hosted := options.get("hosted"):
+        names = {hosted: None} | names
     return f"{options['model']} on {', '.join(names)}" if names else options["model"]
 
 
@@ -60,8 +67,8 @@ def chosen_systems(
     inherited = {key: used[0] for key in settings() if (used := in_use(earlier.values(), key))}
     chosen: dict[str, Stored] = {}
     for name in names:
-        options = earlier.get(name) or parse_options({"model": name}).model_dump(mode="json")
+        options = earlier.get(name) or starting_options(name).model_dump(mode="json")
         given = typed if name in earlier else {**inherited, **typed}
-        own = system_named(options["model"]).assets()
-        chosen[name] = {**options, **{key: given[key] for key in own if key in given}}
+        own = {} if options.get("hosted") else _options_by_field(options["model"])
+        chosen[name] = {**options, **{own[field]: given[field] for field in own if field in given}}
     return chosen

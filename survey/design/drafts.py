@@ -9,11 +9,13 @@ from pydantic import ValidationError
 from survey.design.spec import Design
 from survey.design.studyfile import Draft, check_slug
 from survey.models import Candidate, Failure, Item, Study, System
+from survey.models.scores import scorers_of
 from survey.studies import BATCH, default_cap, editing, locked, refuse_retired
 from survey.taking.coverage import LOTS
 from tropelab.errors import UserError, explain, quote
-from tropelab.systems.options import system_named
+from tropelab.systems.options import parse_options, system_named
 from tropelab.tables.items import ItemRow
+from tropelab.tables.text import heading_key
 
 BY_HAND = "dropped by the researcher"
 # In a system's provenance: its earlier options and candidates_per_system, while it is outdated.
@@ -38,21 +40,32 @@ def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
         earlier_count = study.design.candidates_per_system
         Study.objects.filter(id=study.id).update(**fields)
         study.refresh_from_db()
-        items = _save_items(study, draft.items, draft.respelled)
+        items = _save_items(study, draft)
         _save_systems(study, draft, items, earlier_count)
     return study
 
 
-def _save_items(
-    study: Study, rows: list[ItemRow], respelled: dict[str, str]
-) -> dict[str, list[Item]]:
+def _save_items(study: Study, draft: Draft) -> dict[str, list[Item]]:
     """Gives the items by their text, which candidates are for. An item that stays keeps its own."""
-    old = {(item.text, item.target, item.source, item.context): item for item in study.items.all()}
+    rows, respelled, read = draft.items, draft.respelled, set[str]()
+    for options in draft.file.systems.values():
+        read |= parse_options(options).columns()
+
+    def as_read(row: ItemRow) -> tuple:
+        """An item stays if all that the models read of it does."""
+        cells = (
+            {(key, cell) for key, cell in row.cells().items() if cell and heading_key(key) in read}
+            if read
+            else ()
+        )
+        return row.text, row.target, row.source, row.context, frozenset(cells)
+
+    old = {as_read(item.row): item for item in study.items.all()}
     dropped = {(respelled.get(i.text, i.text), i.context): i.dropped for i in old.values()}
     items, new, changed = defaultdict(list), [], []
     for position, row in enumerate(rows):
         fields = vars(row) | {"carried": dict(row.carried), "position": position}
-        if item := old.pop((row.text, row.target, row.source, row.context), None):
+        if item := old.pop(as_read(row), None):
             if (item.row, item.position) != (row, position):
                 vars(item).update(fields)
                 changed.append(item)
@@ -180,6 +193,11 @@ def copy_study(original: Study, slug: str, **changes: object) -> Study:
             for row in rows:
                 row.item_id, row.system_id = item_ids[row.item_id], systems[row.system_id]
             _duplicate(rows)
+        if not study.is_simulated:
+            for scorer in list(scorers_of(original)):
+                scores = list(scorer.scores.all())
+                _duplicate([scorer], study_id=study.id)
+                _duplicate(scores, scorer_id=scorer.id)
     return study
 
 

@@ -8,6 +8,7 @@ from django.db.models import Sum
 
 from survey.design.printout import procedure
 from survey.models import Answer, Study
+from survey.models.scores import scorers_of
 from survey.pages.script import Script, launched_script
 from survey.responses.base import About, Criterion
 from survey.taking.exclusions import stated_rules
@@ -46,6 +47,7 @@ def facts_of(study: Study) -> StudyFacts:
         erased=study.arrivals - study.visits.filter(number__lte=study.arrivals).count(),
         procedure=[recruiting, *steps, *time_and_pay, *selves, rules],
         systems={system.name: system.provenance for system in study.systems.all()},
+        scorers={scorer.name: scorer.provenance for scorer in scorers_of(study)},
         events=[(event.at, event.text) for event in study.events.all()],
         planted=study.simulation["effect"] if study.simulation else None,
         datasheet=sheet,

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from survey.models import Candidate, Study
+from survey.models import Candidate, Scorer, Study
+from survey.models.scores import score_key, scorers_of
 from tropelab.tables.text import heading_key
 from tropelab.tables.write import Row
 
@@ -28,10 +29,23 @@ class Materials:
         fields = ("id", "item", "system__name", "rank", "text", "score", "carried")
         rows = candidates.order_by("item__position", "system", "rank").values_list(*fields)
         self.candidates = {id: Proposal(*values) for id, *values in rows}
+        for scorer in scorers_of(study):
+            self._add(scorer)
         items = self.items.values()
         self._own = [name for name in OF_ITEMS if any(getattr(item, name) for item in items)]
         self._of_items = sorted({key for item in items for key in item.carried})
         self._of_candidates = sorted({k for c in self.candidates.values() for k in c.carried or ()})
+
+    def _add(self, scorer: Scorer) -> None:
+        """Its scores are carried like any column that the candidates came with."""
+        values = dict(scorer.scores.exclude(value=None).values_list("key", "value"))
+        taken = {heading_key(key) for c in self.candidates.values() for key in c.carried or ()}
+        name = f"model_{scorer.name}" if heading_key(scorer.name) in taken else scorer.name
+        rows = {id: item.row for id, item in self.items.items()}
+        for id, each in self.candidates.items():
+            if (value := values.get(score_key(rows[each.item], each.text))) is not None:
+                carried = (each.carried or {}) | {name: repr(value)}
+                self.candidates[id] = each._replace(carried=carried)
 
     def header(self, columns: Sequence[str], candidates: Iterable[str] = ("",)) -> list[str]:
         """After `columns`, the items' others and then, for each of these prefixes, a candidate's.

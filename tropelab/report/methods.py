@@ -194,9 +194,10 @@ def provenance(data: Dataset, hashes: dict[str, str]) -> Grid:
     rows = [["What", "Value"]]
     if study := data.study:
         rows += [["Study", study.slug], ["Plan frozen", f"{study.launched_at:%Y-%m-%d %H:%M} UTC"]]
-        for system, made_with in study.systems.items():
-            facts = (f"{key} = {value}" for key, value in sorted(made_with.items()))
-            rows.append([f"System {system}", "; ".join(facts) or "made elsewhere"])
+        for what, records in (("System", study.systems), ("Column", study.scorers)):
+            for name, made_with in records.items():
+                facts = (f"{key} = {value}" for key, value in sorted(made_with.items()))
+                rows.append([f"{what} {name}", "; ".join(facts) or "made elsewhere"])
         rows += [[f"{at:%Y-%m-%d %H:%M}", text] for at, text in study.events]
     else:
         rows.append(["Table", f"{data.title}, SHA-256 {data.file_hash}"])

@@ -32,6 +32,7 @@ class StudyFacts:
     erased: int
     procedure: list[str]  # Sentences for the methods paragraph.
     systems: dict[str, dict]  # Each one's provenance.
+    scorers: dict[str, dict]  # Likewise, for the columns that models scored.
     events: list[tuple[datetime, str]]
     planted: float | None  # The difference that a simulation was given.
     # Answers for the Human Evaluation Datasheet by its numbers, in general and for each criterion.

@@ -1,9 +1,10 @@
 """What every system provides: its options, and a model that proposes, scores or does both."""
 
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -11,6 +12,17 @@ from tropelab.errors import UserError
 from tropelab.tables.items import ItemRow
 
 Name = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]+$")]
+Precision = Annotated[
+    Literal["auto", "float32", "bfloat16", "float16"],
+    Field(
+        description="of a language model's weights; auto is bfloat16 above 2.5 billion parameters",
+        exclude_if=lambda precision: precision == "auto",
+    ),
+]
+
+
+class Unreadable(UserError):
+    """One item cannot be interpreted. The others go on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +59,7 @@ class Asset:
 
     hint: str  # For the dashboard's field.
     on_hub: bool = False  # It may also be a folder, or a model on the Hugging Face hub.
+    field: str = ""  # That field's name, if other systems mean something else by the option's.
 
     def is_file_name(self, name: str) -> bool:
         """Whether the name can only mean a file, even if there is no such file."""
@@ -61,6 +74,8 @@ class Options(BaseModel):
     summary: ClassVar[str]
     proposes: ClassVar[bool] = True  # False if it only scores.
     preset: ClassVar[str] = "none"  # That a study gets by default where this system runs.
+    smallest_chunk: ClassVar[int] = 8  # Items. Fewer at a time would be slow.
+    in_dashboard: ClassVar[dict[str, object]] = {}  # What the dashboard sets for it.
     # Raise it when the same options come to give other answers. `generate` then redoes them.
     version: ClassVar[int] = 1
 
@@ -83,6 +98,10 @@ class Options(BaseModel):
         """By option, the assets that it is set to."""
         return {key: name for key in self.assets() if (name := getattr(self, key))}
 
+    def columns(self) -> set[str]:
+        """The `heading_key` of each further column of the items that its answers depend on."""
+        return set()
+
 
 class Model:
     """A loaded system. A subclass gives `propose`, `score` or both."""
@@ -90,6 +109,7 @@ class Model:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.provenance: dict[str, object] = {}  # All that its answers depend on.
+        self.counts = Counter[str]()  # What it has used or left out so far, such as tokens.
 
     def record(self, *names: str) -> None:
         """Notes options that the answers depend on."""

@@ -36,6 +36,11 @@ def parse_options(given: Mapping[str, object]) -> Options:
     return shared_out([given.get("model")], given)[0]
 
 
+def starting_options(name: str) -> Options:
+    """What a system runs with when it is chosen in the dashboard."""
+    return parse_options({"model": name, **system_named(name).in_dashboard})
+
+
 def shared_out(names: Sequence[object], given: Mapping[str, object]) -> list[Options]:
     """Each named system takes the options that it has. Those of other systems are named and left.
 

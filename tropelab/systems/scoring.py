@@ -15,7 +15,7 @@ from tropelab.tables.read import read_table
 if TYPE_CHECKING:
     import pandas as pd
 
-REQUIRED, OPTIONAL = ("item", "candidate"), ("system", "target", "source")
+REQUIRED, OPTIONAL = ("item", "candidate"), ("system", "target", "source", "context")
 MOST_SHOWN = 20
 
 
@@ -45,6 +45,10 @@ class Scored(Result):
         ]
         return {"results": results, "notes": list(self.notes)}
 
+    def table_rows(self) -> Iterator[Sequence[Any]]:
+        yield "item", "system", "candidate", "score", "problem"
+        yield from ((*texts, score.value, score.problem) for *texts, score in self.rows)
+
     def blocks(self) -> Iterator[Block]:
         scored = [row for row in self.rows if not row[-1].problem]
         yield [f"{self.model} scored {len(scored):,} of {counted(len(self.rows), 'candidate')}."]
@@ -53,12 +57,12 @@ class Scored(Result):
         skipped = [f"Skipped in {quote(i)}: {s.problem}" for i, *_, s in self.rows if s.problem]
         lines = skipped[:MOST_SHOWN]
         if max(len(scored), len(skipped)) > MOST_SHOWN:
-            lines.append("These are the first; `.table` has them all.")
+            lines.append("These are the first; --out, --json and Python's `.table` have them all.")
         yield lines + self.notes
 
 
 def score_table(model: Model, source: Source, headings: Mapping[str, str]) -> Scored:
-    table = read_table(source, Wanted(REQUIRED, OPTIONAL, mapped=headings))
+    table = read_table(source, Wanted(REQUIRED, OPTIONAL, mapped=headings), others=True)
     items, texts = items_of(table), table.texts("candidate", may_be_empty=True)
     given = [(item, text) for item, text in zip(items, texts, strict=True) if text]
     scores = iter(model.score(given))

@@ -24,6 +24,11 @@ class ItemRow:
     condition: str = ""
     carried: Carried = ()
 
+    def cells(self) -> dict[str, str]:
+        """By heading."""
+        own = self.text, self.target, self.source, self.context, self.group, self.condition
+        return dict(self.carried) | dict(zip(COLUMNS, own, strict=True))
+
 
 def item_table(
     source: Source, mapped: Mapping[str, str] | None = None, frequency_column: str | None = None

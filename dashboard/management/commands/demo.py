@@ -14,6 +14,12 @@ from tropelab.site.management import base
 EXAMPLE = EXAMPLES / "metaphors" / "study.toml"
 SLUG = "tropelab-demo"
 PLANTED_EFFECT = 15
+STRONGER = [
+    "The demo's systems are the 2019 paper's. A 3.4 GB download adds two stronger ones. Try",
+    '  tropelab interpret "thin alibi" --model consensus',
+    '  tropelab interpret "thin alibi" --model chat --adjectives',
+    'and tick them on a draft\'s Items tab, or write model = "consensus" under [systems.NAME].',
+]
 
 
 class Command(base.Command):
@@ -57,5 +63,6 @@ class Command(base.Command):
         with chdir(home.folder()):
             call_command("analyze", rehearsal.slug)
         self.say("", f"Dashboard login: {demo_login(study)}")
+        self.say("", *STRONGER, "")
         if not no_serve:
             call_command("serve", port=port)

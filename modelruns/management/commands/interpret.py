@@ -7,12 +7,13 @@ from modelruns.management import modelling
 from tropelab import api
 from tropelab.errors import UserError, quote
 from tropelab.site.management import base
+from tropelab.systems.assistants.base import left_out
 from tropelab.systems.base import Candidate
 from tropelab.tables.items import ItemRow
 
 
 class Command(base.Command):
-    help = "Rank the adjectives that a metaphor may mean. Needs no study and no database."
+    help = "Rank a metaphor's adjectives, or get a chat model's reply to an item. Needs no study."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("phrases", nargs="*", metavar="PHRASE", help='such as "fiery temper"')
@@ -43,12 +44,20 @@ class Command(base.Command):
                 for r in read
             ]
             problems = [{"item": r.item, "problem": r.problem} for r in skipped]
-            self.say_json({"results": results, "skipped": problems, "provenance": model.provenance})
+            self.say_json(
+                {
+                    "results": results,
+                    "skipped": problems,
+                    "provenance": model.provenance
+                    | ({"counts": model.counts} if model.counts else {}),
+                }
+            )
         else:
             for reading in read:
                 self.say(reading.item)
                 self.say_table([_cells(best) for best in reading.candidates])
         self.remark(*(f"Skipped {quote(r.item)}: {r.problem}" for r in skipped))
+        self.remark(*filter(None, [left_out(model.counts)]))
         if not read:
             raise UserError("no item could be interpreted")
 

@@ -19,8 +19,9 @@ from tests.support.quadrature import by_quadrature
 from tropelab.api import interpret, load_model
 from tropelab.errors import UserError
 from tropelab.offensive import OFFENSIVE
+from tropelab.systems.base import Unreadable
 from tropelab.systems.metaphor.lexicon import default_lexicon, read_lexicon
-from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
+from tropelab.systems.metaphor.phrases import Metaphor
 from tropelab.tables.items import ItemRow
 
 

@@ -19,7 +19,7 @@ def test_lm_and_typicality_equal_a_plain_computation(name, lexicon, monkeypatch)
     shares = plainly(from_hub(name))
     lm = api.load_model("lm", lm=name, lexicon=lexicon)
     assert logs(lm, "Workers are ants") == pytest.approx(np.log(shares(PROMPT)), abs=1e-3)
-    assert lm.language.trees_work
+    assert lm.language.trees.takes_tree(1)
     stopped = api.load_model("lm", lm=name, lexicon=lexicon, full_stop=True)
     expected = shares("Fiery temper. This means that the temper is", ending=".")
     assert logs(stopped, "fiery temper") == pytest.approx(np.log(expected), abs=1e-3)

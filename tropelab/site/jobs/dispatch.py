@@ -47,7 +47,9 @@ def reclaim(model: type[Job]) -> list[Job]:
     reclaimed = []
     for job in lapsed.only("attempts"):
         if job.attempts >= MOST_ATTEMPTS:
-            job.fail(f"{MOST_ATTEMPTS} workers died on it, perhaps for lack of memory")
+            job.fail(
+                f"{MOST_ATTEMPTS} workers died on it, perhaps for lack of memory or a GPU's fault"
+            )
         elif lapsed.filter(pk=job.pk).update(state=Job.State.WAITING, due_at=Now() + RESEND_AFTER):
             reclaimed.append(job)
     return reclaimed
@@ -81,6 +83,7 @@ def _broker() -> Iterator[Connection]:
         yield broker
 
 
-def workers_on(queue: str, host: str = "") -> int:
+def workers_on(queue: str, host: str = "", **traits: bool) -> int:
     recently = Now() - timedelta(seconds=4 * BEAT_SECONDS)
-    return Worker.objects.filter(queue=queue, seen_at__gt=recently, name__endswith=host).count()
+    alive = Worker.objects.filter(queue=queue, seen_at__gt=recently)
+    return alive.filter(name__endswith=host, **traits).count()

@@ -1,6 +1,6 @@
 from typing import ClassVar
 
-from django.db import models
+from django.db import models, transaction
 from django.db.models.functions import Now
 
 from tropelab.errors import Message
@@ -39,8 +39,15 @@ class Job(models.Model):
         """Call it in the transaction that stores the result, and store only if it is true."""
         return self._close(self.State.DONE)
 
+    def fellows(self) -> models.QuerySet:
+        """The jobs that whatever fails this one would fail too. A bad item fails no job."""
+        return type(self).objects.none()
+
+    @transaction.atomic
     def fail(self, error: str) -> bool:
-        return self._close(self.State.FAILED, error)
+        if failed := self._close(self.State.FAILED, error):
+            self.fellows().filter(state=self.State.WAITING).update(state=self.State.CANCELLED)
+        return failed
 
     def _close(self, state: str, error: str = "") -> bool:
         still_open = type(self).objects.filter(pk=self.pk, state__in=self.OPEN)
@@ -52,6 +59,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=300, primary_key=True)
     queue = models.CharField(max_length=20)
+    has_gpu = models.BooleanField(default=False, help_text="It was started to demand one.")
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

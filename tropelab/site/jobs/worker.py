@@ -8,7 +8,8 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from subprocess import Popen
 
 from django.conf import settings
 from django.db.models.functions import Now
@@ -26,11 +27,12 @@ RESTART_SECONDS = 2
 logger = logging.getLogger(__name__)
 
 
-def work(queue: str) -> None:
+def work(queue: str, has_gpu: bool = False) -> None:
     name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
 
     def beat() -> None:
-        Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": Now()})
+        signs = {"queue": queue, "has_gpu": has_gpu, "seen_at": Now()}
+        Worker.objects.update_or_create(name=name, defaults=signs)
         sweep()
 
     Worker.objects.filter(seen_at__lt=Now() - LEASE * 100).delete()
@@ -82,19 +84,34 @@ def check_alive(queues: Sequence[str]) -> None:
             raise UserError(f"no worker on this host has been seen on the {queue} queue")
 
 
-def supervise(queues: Sequence[str]) -> None:
+def without_the_gpus(queues: Sequence[str]) -> list[str]:
+    """Those on which no worker with a GPU is alive."""
+    return [queue for queue in queues if not workers_on(queue, has_gpu=True)]
+
+
+def supervise(queues: Callable[[], Sequence[str]]) -> None:
     """Keeps a worker on each queue, starting a new one if, say, it is killed for its memory."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    children = {queue: spawn_worker("--queue", queue) for queue in queues}
+    children: dict[str, Popen] = {}
+    leaving: list[Popen] = []
+    wanted: Sequence[str] = ()
     try:
         while True:
-            time.sleep(RESTART_SECONDS)
-            for queue, child in children.items():
+            with outlasting_the_database():
+                wanted = queues()
+            for queue, child in list(children.items()):
                 if child.poll() is not None:
                     logger.warning("The %s worker ended; starting another", queue)
-                    children[queue] = spawn_worker("--queue", queue)
+                    del children[queue]
+                elif queue not in wanted:
+                    logger.info("Leaving the %s queue to a worker with a GPU", queue)
+                    child.terminate()
+                    leaving.append(children.pop(queue))
+            children |= {q: spawn_worker("--queue", q) for q in wanted if q not in children}
+            leaving = [child for child in leaving if child.poll() is None]
+            time.sleep(RESTART_SECONDS)
     finally:
         for child in children.values():
             child.terminate()
-        for child in children.values():
+        for child in (*children.values(), *leaving):
             child.wait()

@@ -1,8 +1,11 @@
 """Where the models compute, and how much at a time."""
 
+import gc
 import logging
+import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 import torch
@@ -12,13 +15,31 @@ from tropelab.errors import UserError
 T = TypeVar("T")
 R = TypeVar("R")
 
+# Each drops whatever idle models it holds, and says whether there were any.
+EVICTORS: list[Callable[[], bool]] = []
+
 logger = logging.getLogger(__name__)
 
 
 @cache
 def device() -> torch.device:
     """CUDA when there is one. Nothing calls this at import, so it cannot precede a fork."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    wanted = os.environ.get("TROPELAB_DEVICE", "auto").lower()
+    if wanted not in ("auto", "cpu", "cuda"):
+        raise UserError("TROPELAB_DEVICE must be auto, cpu or cuda, or be unset")
+    if wanted == "cpu":
+        return torch.device("cpu")
+    # torch only warns of a GPU that it cannot start, such as one with an old driver.
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        if torch.cuda.is_available():
+            return torch.device("cuda")
+    cause = str(caught[0].message).partition(" (Triggered internally")[0] if caught else ""
+    if wanted == "cuda":
+        absent = "no GPU was found" if torch.version.cuda else "this torch is built without CUDA"
+        raise UserError(f"TROPELAB_DEVICE is cuda, but {cause or absent}")
+    if cause:
+        logger.warning("The GPU cannot be used, so the models run on the CPU. %s", cause)
+    return torch.device("cpu")
 
 
 def device_name() -> str:
@@ -30,15 +51,27 @@ def scaled(size: int) -> int:
     return size * 64 if device().type == "cuda" else size
 
 
+def making_room(work: Callable[[], R]) -> R:
+    """If memory runs out while idle models hold some, they go, and the work is tried again."""
+    try:
+        return work()
+    except (RuntimeError, MemoryError) as error:
+        if not (is_out_of_memory(error) and sum(evict() for evict in EVICTORS)):
+            raise
+    logger.warning("Out of memory; the idle models were unloaded")
+    gc.collect()
+    return work()
+
+
 def in_batches(work: Callable[[Sequence[T]], R], things: Sequence[T], size: int) -> Iterator[R]:
     """Calls `work` on slices of `things`, halving their size whenever memory runs out."""
     start = 0
     while start < len(things):
         batch = things[start : start + size]
         try:
-            result = work(batch)
+            result = making_room(partial(work, batch))
         except (RuntimeError, MemoryError) as error:
-            if not _out_of_memory(error):
+            if not is_out_of_memory(error):
                 raise
             if len(batch) == 1:
                 raise UserError(f"{device_name()} has too little memory for this model") from error
@@ -49,7 +82,12 @@ def in_batches(work: Callable[[Sequence[T]], R], things: Sequence[T], size: int)
             yield result
 
 
-def _out_of_memory(error: Exception) -> bool:
+def is_out_of_memory(error: Exception) -> bool:
     # CUDA's allocator has an exception class of its own; the CPU's has only its message.
     typed = isinstance(error, torch.OutOfMemoryError | MemoryError)
     return typed or "DefaultCPUAllocator" in str(error)
+
+
+def is_fatal(error: Exception) -> bool:
+    """After one of these, such as an illegal memory access, a process may never use CUDA again."""
+    return isinstance(error, RuntimeError) and str(error).startswith("CUDA error")

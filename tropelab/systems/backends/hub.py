@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
@@ -34,14 +35,24 @@ class Checkpoint:
         """The name without any path of this machine."""
         return Path(self.name).name if Path(self.name).is_dir() else self.name
 
+    def parameters(self, auto_class: str) -> int:
+        """Counted in a model without weights."""
+        import torch
+        import transformers
+
+        with _explained(self.name), torch.device("meta"):
+            build = getattr(transformers, auto_class).from_config
+            safely = {"attn_implementation": "eager", "trust_remote_code": False}
+            return build(self.load("AutoConfig"), **safely).num_parameters()
+
     def load(self, auto_class: str, **arguments: Any) -> Any:
-        """Loads the tokenizer or the weights with one of transformers' Auto classes."""
+        """Loads the settings, tokenizer or weights with one of transformers' Auto classes."""
         import transformers
 
         transformers.logging.set_verbosity_error()
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
-        if auto_class != "AutoTokenizer":
+        if auto_class.startswith("AutoModel"):
             arguments["use_safetensors"] = True  # The other format is a pickle.
             # A model's configuration could otherwise name attention code to fetch from the hub.
             arguments["attn_implementation"] = "eager"
@@ -69,25 +80,58 @@ def download(name: str, file: str) -> Path:
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
     from huggingface_hub import errors
+    from safetensors import SafetensorError
 
     try:
         yield
-    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
-        problem = "is neither a file here nor a public model on the Hugging Face hub"
-        raise UserError(f"{quote(name)} {problem}") from error
-    except errors.LocalEntryNotFoundError as error:
-        problem = (
-            f"{quote(name)} is not on this machine, and the Hugging Face hub cannot be reached or "
-            "does not serve it. Check the name and the network, or work offline:"
-        )
-        raise UserError(
-            Message(
+    except (
+        OSError,
+        ValueError,
+        errors.EntryNotFoundError,
+        errors.HTTPError,
+        SafetensorError,
+    ) as error:
+        # transformers wraps the hub's errors in its own.
+        causes = (cause for cause in (error.__cause__, error) if cause)
+        problem = next(filter(None, (_problem(name, cause) for cause in causes)), None)
+        first_line = str(error).strip().partition("\n")[0]
+        raise UserError(problem or f"cannot load the model {quote(name)}: {first_line}") from error
+
+
+def _problem(name: str, error: BaseException) -> str | None:
+    from huggingface_hub import errors
+    from safetensors import SafetensorError
+
+    repository, _, revision = name.partition("@")
+    match error:
+        case errors.GatedRepoError():
+            return (
+                f"{quote(repository)} is gated. Accept its terms on the Hugging Face hub, and set "
+                "HF_TOKEN where the models run"
+            )
+        case errors.RevisionNotFoundError():
+            return f"{quote(repository)} has no revision {quote(revision)}"
+        case errors.HFValidationError() | errors.RepositoryNotFoundError():
+            return (
+                f"{quote(name)} is neither a file here nor a public model on the Hugging Face hub"
+            )
+        case errors.LocalEntryNotFoundError():
+            problem = (
+                f"{quote(name)} is not on this machine, and the Hugging Face hub cannot be reached "
+                "or does not serve it. Check the name and the network, or work offline:"
+            )
+            return Message(
                 f"{problem} give --vectors a GloVe or word2vec text file, or give a folder that "
                 "holds the model",
                 f"{problem} put the model in the asset folder, and name it in a study's model "
                 "settings, on the Items tab",
             )
-        ) from error
-    except (OSError, ValueError, errors.EntryNotFoundError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise UserError(f"cannot load the model {quote(name)}: {cause}") from error
+        case SafetensorError() | JSONDecodeError():
+            remedy = f"run `hf cache rm model/{repository}`, and try again"
+            return (
+                f"a file of {quote(name)} is damaged, as after a broken download; "
+                f"{'fetch the folder again' if os.path.isdir(name) else remedy}"
+            )
+        case errors.HTTPError() if not isinstance(error, errors.HfHubHTTPError):
+            return f"the download of {quote(name)} broke off; try again"
+    return None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from tropelab.systems.base import Asset, Name, Options
+from tropelab.systems.base import Asset, Name, Options, Precision
 
 GPT2 = "openai-community/gpt2"
 HUB_HINT = (
@@ -44,6 +44,8 @@ class LexiconOptions(TableOptions):
 
 
 class VectorOptions(LexiconOptions):
+    version = 2  # Version 1's default lexicon had nouns, verbs and second spellings.
+
     vectors: Annotated[Name, VECTORS] = Field(
         GPT2,
         title="Word vectors",
@@ -58,6 +60,7 @@ class PromptOptions(LexiconOptions):
     lm: Annotated[Name, Asset(HUB_HINT, on_hub=True)] = Field(
         GPT2, title="Language model", description="a causal language model, by hub name or folder"
     )
+    precision: Precision = "auto"
     prompt: Annotated[Name, template("is", "metaphor", "topic")] = Field(
         "{metaphor}. This means that {topic} {is}", description="asks for a reading"
     )

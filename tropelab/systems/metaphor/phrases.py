@@ -3,17 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from tropelab.errors import UserError
+from tropelab.systems.base import Unreadable
 
 DETERMINERS = re.compile(
     r"^(an?|the|my|your|his|her|its|our|their|this|that|these|those|\S+['’]s)\s+(?=\S)", re.I
 )
 COPULA = re.compile(r"\s(is|are|was|were|am)\s", re.I)
 PUNCTUATION = " .!?…,;:\"“”‘’'"
-
-
-class Unreadable(UserError):
-    """One item cannot be interpreted. The others go on."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 from tropelab.systems.backends.hub import Checkpoint
-from tropelab.systems.backends.language import load_language_model
+from tropelab.systems.backends.language import LanguageModel
+from tropelab.systems.backends.network import CAUSAL, load_network
 from tropelab.systems.metaphor import prompts
 from tropelab.systems.metaphor.lexicon import describe, feature_set
 from tropelab.systems.metaphor.options import FeatureOptions, PromptOptions
@@ -24,9 +25,9 @@ class PromptedModel(Ranker):
 
     def __init__(self, options: PromptOptions) -> None:
         super().__init__(options)
-        checkpoint = Checkpoint.find(options.lm)
-        self.language = load_language_model(checkpoint)
-        self.provenance |= {"lm": checkpoint.label, "lm_revision": checkpoint.revision}
+        network = load_network(Checkpoint.find(options.lm), CAUSAL, options.precision)
+        self.language = LanguageModel(network)
+        self.provenance |= network.provenance("lm")
         self.record("prompt", "full_stop")
 
     def reading_prompt(self, metaphor: Metaphor) -> str:
@@ -35,6 +36,9 @@ class PromptedModel(Ranker):
     def log_probabilities(self, prompt: str, words: Sequence[str]) -> Tensor:
         ending = "." if self.options.full_stop else ""
         return self.language.log_probabilities(prompt, [word + ending for word in words])
+
+    def knows(self, word: str) -> bool:
+        return super().knows(word) and self.language.knows(f"{word}.")
 
     def check(self, metaphor: Metaphor) -> None:
         super().check(metaphor)

@@ -13,8 +13,8 @@ from torch import Tensor
 
 from tropelab.errors import quote
 from tropelab.systems.backends.device import device_name, in_batches, scaled
-from tropelab.systems.base import Candidate, Model, Options, Reading, Score
-from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
+from tropelab.systems.base import Candidate, Model, Options, Reading, Score, Unreadable
+from tropelab.systems.metaphor.phrases import Metaphor
 from tropelab.systems.metaphor.words import Words
 from tropelab.tables.items import ItemRow
 
@@ -82,7 +82,7 @@ class Ranker(Model, ABC):
     def propose(self, items: Sequence[ItemRow], top: int) -> Iterator[Reading]:
         admitted = [self.admit(item) for item in items]
         metaphors = [each for each in admitted if isinstance(each, Metaphor)]
-        batches = in_batches(partial(self._rank, top), metaphors, scaled(self.batch_size))
+        batches = in_batches(partial(self.rank, top), metaphors, scaled(self.batch_size))
         readings = chain.from_iterable(batches)
         for item, each in zip(items, admitted, strict=True):
             yield (
@@ -120,7 +120,7 @@ class Ranker(Model, ABC):
             for word, value in zip(row, scores, strict=False)
         ]
 
-    def _rank(self, top: int, metaphors: Sequence[Metaphor]) -> list[Reading]:
+    def rank(self, top: int, metaphors: Sequence[Metaphor]) -> list[Reading]:
         words = self.choices(metaphors)
         scores = self._scores(metaphors, words)
         values = scores.values.double().masked_fill(words.index < 0, -math.inf)

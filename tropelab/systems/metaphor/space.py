@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -13,9 +12,10 @@ from torch.nn.functional import normalize
 from tropelab.errors import UserError, listing
 from tropelab.systems.backends.device import device
 from tropelab.systems.backends.vectors import FileVectors, TokenVectors, load_vectors
-from tropelab.systems.metaphor.lexicon import default_lexicon, describe, read_lexicon
+from tropelab.systems.base import Unreadable
+from tropelab.systems.metaphor.lexicon import chosen_lexicon, describe
 from tropelab.systems.metaphor.options import VectorOptions
-from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
+from tropelab.systems.metaphor.phrases import Metaphor
 from tropelab.systems.metaphor.ranker import Ranker
 from tropelab.systems.metaphor.words import Words
 
@@ -62,8 +62,7 @@ class VectorModel(Ranker):
 
     def __init__(self, options: VectorOptions) -> None:
         super().__init__(options)
-        path = options.lexicon
-        lexicon = read_lexicon(Path(path), options.encoding) if path else default_lexicon()
+        lexicon = chosen_lexicon(options.lexicon, options.encoding)
         self.vectors = load_vectors(options.vectors)
         words = [word for word in lexicon if word in self.vectors]
         if isinstance(self.vectors, TokenVectors) and not options.lexicon:

@@ -8,8 +8,9 @@ from torch import Tensor
 
 from tropelab.errors import quote
 from tropelab.systems.backends.cache import digest
+from tropelab.systems.base import Unreadable
 from tropelab.systems.catalog.discrete import DiscreteOptions
-from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
+from tropelab.systems.metaphor.phrases import Metaphor
 from tropelab.systems.metaphor.ranker import Ranker, Scorer, Scores
 from tropelab.systems.metaphor.states import ANY_TARGET, World, read_states
 from tropelab.systems.metaphor.words import Words

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import torch
 
 from tropelab.errors import UserError
+from tropelab.systems.base import Unreadable
 from tropelab.systems.catalog.l1 import L1Options
 from tropelab.systems.metaphor.integral import listener
-from tropelab.systems.metaphor.phrases import Metaphor, Unreadable
+from tropelab.systems.metaphor.phrases import Metaphor
 from tropelab.systems.metaphor.ranker import Parameter, Scorer, Scores
 from tropelab.systems.metaphor.space import Adjectives, VectorModel
 from tropelab.systems.metaphor.words import Words

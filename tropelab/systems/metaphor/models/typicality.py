@@ -43,6 +43,7 @@ class Typicality(FeatureModel):
         self.provenance["alternatives"] = [noun.phrase for noun in nouns]
         inputs = (
             self.provenance["lm_revision"],
+            self.provenance["lm_precision"],
             self.alternatives,
             self.features,
             options.full_stop,

@@ -1,0 +1,71 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from modelruns.management import modelling
+from survey.management.base import stored_study
+from tropelab import api
+from tropelab.errors import UserError
+from tropelab.site.management import base
+from tropelab.systems.options import system_named
+from tropelab.systems.scoring import Scored
+
+OF_A_STUDY = ("criterion", "name", "afresh")
+
+
+class Command(base.Command):
+    help = "Give each candidate a model's score, such as a judge's answer to a criterion."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("study", nargs="?", help="a study's slug; the scores become a column of its exports")
+        add("--criterion", metavar="NAME", help="whose question a judge reads")
+        add("--name", help="of that column; default: the model's, and then any criterion's")
+        add("--afresh", action="store_true", help="delete that column's scores, and start over")
+        add("--candidates", type=Path, metavar="FILE", help="or a table with item and candidate")
+        add("--column", action="append", default=[], metavar="NAME=HEADING", help="repeatable")
+        add("--out", type=Path, metavar="FILE", help="write the scores as a table")
+        add("--json", action="store_true", help="print JSON")
+        modelling.add_model_options(parser)
+
+    def handle(self, *, study: str | None, candidates: Path | None, **options: Any) -> None:
+        if bool(study) == bool(candidates):
+            raise UserError("give either a study or --candidates FILE")
+        scored = self._of_study(study, options) if study else self._of_file(candidates, options)
+        if options["out"]:
+            self.put_table(scored.table_rows(), options["out"])
+        if options["json"]:
+            self.say_json(scored.to_dict())
+        else:
+            self.say(str(scored))
+        if all(score.problem for *_, score in scored.rows):
+            raise UserError("no candidate could be scored")
+
+    def _of_file(self, path: Any, options: dict[str, Any]) -> Scored:
+        if any(options[key] for key in OF_A_STUDY):
+            raise UserError("--criterion, --name and --afresh are for a study")
+        encoding = options["encoding"]
+        if "encoding" not in system_named(options["model"]).model_fields:
+            options["encoding"] = None
+        (chosen,) = modelling.chosen(options, options["model"])
+        return api.score(chosen.load(), path, column=options["column"], encoding=encoding)
+
+    def _of_study(self, slug: str, options: dict[str, Any]) -> Scored:
+        from modelruns.scoring import judged_criterion, rubric_of, score_study
+
+        if options["column"]:
+            raise UserError("--column describes a file, so it needs --candidates")
+        study, kind, name = stored_study(slug), system_named(options["model"]), options["model"]
+        if "question" in kind.model_fields and not options["question"]:
+            criterion = judged_criterion(study, options["criterion"])
+            given = {key: value for key, value in options.items() if value is not None}
+            options = options | rubric_of(study, criterion) | given
+            name += f"_{criterion.name}" if study.design.asked[1:] else ""
+        elif options["criterion"]:
+            raise UserError("--criterion is for a judge that has no --question of its own")
+        (chosen,) = modelling.chosen(options, options["model"])
+        name = options["name"] or name.lower()
+        scored = score_study(study, chosen, name, options["afresh"])
+        self.remark(f"The exports have the scores as “{name}”, for --metric and --covariate.")
+        return scored

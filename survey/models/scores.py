@@ -1,0 +1,48 @@
+"""Models' scores for a study's candidates. They are columns of the exports, and never answers."""
+
+import hashlib
+
+from django.db import models
+
+from survey.models.studies import Study
+from tropelab.tables.items import ItemRow
+
+
+class Scorer(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="scorers")
+    name = models.CharField(max_length=100, help_text="Of its column.")
+    options = models.JSONField()
+    inputs = models.JSONField(help_text="Its model's version, and its files' hashes.")
+    provenance = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_scorer_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Score(models.Model):
+    """It is kept by what was scored, so it outlasts a new upload, and never an edit."""
+
+    scorer = models.ForeignKey(Scorer, models.CASCADE, related_name="scores", db_index=False)
+    key = models.CharField(max_length=64)
+    value = models.FloatField(null=True, blank=True)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scorer", "key"], name="one_score")]
+
+    def __str__(self) -> str:
+        return self.problem or str(self.value)
+
+
+def score_key(item: ItemRow, candidate: str) -> str:
+    cells = sorted((heading, cell) for heading, cell in item.cells().items() if cell)
+    return hashlib.sha256(repr((cells, candidate)).encode()).hexdigest()
+
+
+def scorers_of(study: Study) -> models.QuerySet[Scorer]:
+    """A simulation's copy has those of its study."""
+    return Scorer.objects.filter(study=study.rehearses_id or study.id)

@@ -1,0 +1,1 @@
+"""Instruction-tuned models, here or behind a server, and the systems that ask them."""

@@ -1,0 +1,86 @@
+"""A transformer's weights on the device, with its tokenizer."""
+
+import hashlib
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+import torch
+from torch import Tensor
+from torch.backends import mkldnn
+
+from tropelab.systems.backends.cache import built
+from tropelab.systems.backends.device import device, device_name, making_room
+from tropelab.systems.backends.hub import Checkpoint
+
+LARGE = 2.5e9  # Parameters. The default does not depend on the device, so all workers agree.
+CAUSAL, ENCODER_DECODER = "AutoModelForCausalLM", "AutoModelForSeq2SeqLM"
+FEW_ROWS = 200
+
+
+class FewRowsLinear(torch.nn.Linear):
+    """For a few tokens at a time, oneDNN is up to twice as fast as the CPU's usual product."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.numel() > FEW_ROWS * self.in_features:
+            return super().forward(input)
+        return super().forward(input.contiguous().to_mkldnn()).to_dense()
+
+
+class Network:
+    def __init__(self, checkpoint: Checkpoint, kind: str, precision: str) -> None:
+        self.checkpoint, self.label, self.precision = checkpoint, checkpoint.label, precision
+        self.tokenizer = checkpoint.load("AutoTokenizer")
+        module = checkpoint.load(kind, dtype=getattr(torch, precision))
+        self.module = making_room(lambda: module.to(device())).eval().requires_grad_(False)
+        if device().type == "cpu" and precision == "float32" and mkldnn.is_available():
+            for layer in module.modules():
+                if type(layer) is torch.nn.Linear:
+                    layer.__class__ = FewRowsLinear
+        self.limit = getattr(module.config, "max_position_embeddings", None) or 2048
+        # By how much rounding alone may move a log probability.
+        self.tolerance = max(1e-3, 64 * torch.finfo(module.dtype).eps)
+
+    def logits(self, tokens: Tensor, **arguments: Any) -> Tensor:
+        uses_cache = "cache" in arguments
+        return self.module(input_ids=tokens, use_cache=uses_cache, **arguments).logits.float()
+
+    def new_cache(self) -> Any:
+        """For the keys and values of the tokens so far. A pass adds its own."""
+        from transformers import DynamicCache, EncoderDecoderCache
+
+        if self.module.config.is_encoder_decoder:
+            return EncoderDecoderCache(DynamicCache(), DynamicCache())
+        return DynamicCache(config=self.module.config)
+
+    def provenance(self, option: str) -> dict[str, object]:
+        return {
+            option: self.label,
+            f"{option}_revision": self.checkpoint.revision,
+            f"{option}_precision": self.precision,
+        }
+
+    def remembered(self, name: str, trial: Callable[[], bool]) -> bool:
+        """A trial of a large model takes a minute, so its result is kept in the cache."""
+        releases = [version(package) for package in ("tropelab", "transformers", "torch")]
+        inputs = name, self.checkpoint.revision, self.precision, device_name(), releases
+        key = hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+        def build(folder: Path) -> None:
+            if trial():
+                (folder / "passed").touch()
+
+        return (built(f"trial-{key}", build) / "passed").exists()
+
+
+_in_use: WeakValueDictionary[tuple, Network] = WeakValueDictionary()
+
+
+def load_network(checkpoint: Checkpoint, kind: str, precision: str = "auto") -> Network:
+    """Models that name the same checkpoint share its weights."""
+    if precision == "auto":
+        precision = "bfloat16" if checkpoint.parameters(kind) > LARGE else "float32"
+    key = checkpoint, kind, precision
+    return _in_use.get(key) or _in_use.setdefault(key, Network(*key))
