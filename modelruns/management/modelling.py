@@ -38,12 +38,16 @@ def add_item_headings(parser: ArgumentParser) -> None:
     )
 
 
-def add_model_options(parser: ArgumentParser, with_name: bool = True) -> None:
-    """A flag for each option of any system, which says whose option it is."""
+def add_model_options(
+    parser: ArgumentParser, with_name: bool = True, family: type[Options] = Options
+) -> None:
+    """A flag for each option of that family's systems, which says whose option it is."""
+    kinds = {name: kind for name, kind in systems().items() if issubclass(kind, family)}
+    parser.set_defaults(model_options=list(_fields(kinds)))
     add = parser.add_argument_group("model options").add_argument
     if with_name:
-        add("--model", required=True, help=f"one of {', '.join(systems())}")
-    for name, fields in _fields().items():
+        add("--model", required=True, help=f"one of {', '.join(kinds)}")
+    for name, fields in _fields(kinds).items():
         field = next(iter(fields.values()))
         add(
             f"--{name.replace('_', '-')}",
@@ -55,10 +59,10 @@ def add_model_options(parser: ArgumentParser, with_name: bool = True) -> None:
         )
 
 
-def _fields() -> dict[str, dict[str, FieldInfo]]:
+def _fields(kinds: dict[str, type[Options]]) -> dict[str, dict[str, FieldInfo]]:
     """By option, and then by system."""
     found: dict[str, dict[str, FieldInfo]] = defaultdict(dict)
-    for system, options in systems().items():
+    for system, options in kinds.items():
         for name, field in options.model_fields.items():
             found[name][system] = field
     del found["model"]
@@ -69,7 +73,7 @@ def _defaults(fields: dict[str, FieldInfo]) -> str:
     defaults = {
         system: str(field.default)
         for system, field in fields.items()
-        if not (field.is_required() or field.default is None or field.annotation is bool)
+        if not (field.is_required() or field.default in (None, "", ()) or field.annotation is bool)
     }
     if len(set(defaults.values())) > 1:
         return f" (default: {', '.join(f'{v} for {system}' for system, v in defaults.items())})"
@@ -86,7 +90,7 @@ def add_fitting_arguments(parser: ArgumentParser) -> None:
 
 def chosen(options: dict[str, Any], *names: str) -> list[Options]:
     """Each of these models' options, from the flags."""
-    given = {name: options[name] for name in _fields() if options[name] is not None}
+    given = {name: options[name] for name in options["model_options"] if options[name] is not None}
     return shared_out(names, given)
 
 

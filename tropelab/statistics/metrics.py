@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from tropelab.correlation import Values, correlations
 from tropelab.statistics.contrasts import Interval
 from tropelab.statistics.reliability import candidate_keys
 
@@ -69,9 +70,9 @@ def _candidates(ratings: pd.DataFrame, keys: list[str], column: str) -> pd.DataF
 
 
 def _by_candidate(table: pd.DataFrame, items: pd.Index, draws: np.ndarray) -> Correlation:
-    x, y = (_Values(table[name].to_numpy()) for name in ("score", "mean"))
+    x, y = (Values(table[name].to_numpy()) for name in ("score", "mean"))
     codes = items.get_indexer(pd.Index(table["item"]))
-    found = np.array([_correlations(x, y, taken[codes]) for taken in draws])
+    found = np.array([correlations(x, y, taken[codes]) for taken in draws])
     return _summed_up(len(table), found, table["noise"].mean(), table["mean"].var())
 
 
@@ -82,35 +83,12 @@ def _by_system(table: pd.DataFrame, items: pd.Index, draws: np.ndarray) -> Corre
     sums = cells[["score", "mean", "n"]].sum().unstack(fill_value=0).reindex(items, fill_value=0)
     scores, means, sizes = (draws @ sums[name].to_numpy(float) for name in ("score", "mean", "n"))
     found = [
-        _correlations(_Values(x / np.maximum(n, 1)), _Values(y / np.maximum(n, 1)), 1.0 * (n > 0))
+        correlations(Values(x / np.maximum(n, 1)), Values(y / np.maximum(n, 1)), 1.0 * (n > 0))
         for x, y, n in zip(scores, means, sizes, strict=True)
     ]
     systems = table.groupby("system", observed=True)
     noise = (systems["noise"].mean() / systems.size()).mean()
     return _summed_up(count, np.array(found), noise, systems["mean"].mean().var())
-
-
-class _Values:
-    def __init__(self, values: np.ndarray) -> None:
-        self.values = values
-        # Sums in another order must not break a tie.
-        rounded = (values / max(abs(values).max(), 1e-300)).round(12)
-        self.places = np.unique(rounded, return_inverse=True)[1]
-
-    def ranks(self, weights: np.ndarray) -> np.ndarray:
-        """Mean ranks, if each value is there as often as its weight says."""
-        counts = np.bincount(self.places, weights)
-        return (counts.cumsum() - counts / 2)[self.places]
-
-
-def _correlations(x: _Values, y: _Values, weights: np.ndarray) -> tuple[float, float]:
-    def pearson(*both: np.ndarray) -> float:
-        a, b = (each - weights @ each / weights.sum() for each in both)
-        return (weights * a) @ b / np.sqrt((weights @ a**2) * (weights @ b**2))
-
-    if not all(np.ptp(each.places[weights > 0]) for each in (x, y)):
-        return np.nan, np.nan
-    return pearson(x.ranks(weights), y.ranks(weights)), pearson(x.values, y.values)
 
 
 def _summed_up(count: int, found: np.ndarray, noise: float, variance: float) -> Correlation:

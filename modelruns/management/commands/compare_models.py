@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from modelruns.management import modelling
 from tropelab.site.management import base
+from tropelab.systems.metaphor.options import TableOptions
 
 
 class Command(base.Command):
@@ -15,7 +16,7 @@ class Command(base.Command):
         modelling.add_item_arguments(parser, '; default: 84 of the form "X is a Y"')
         modelling.add_item_headings(parser)
         modelling.add_fitting_arguments(parser)
-        modelling.add_model_options(parser, with_name=False)
+        modelling.add_model_options(parser, with_name=False, family=TableOptions)
 
     def handle(self, *, first: str, second: str, **options: Any) -> None:
         modelling.compare_and_say(self, options, first, second)

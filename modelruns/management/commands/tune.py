@@ -8,6 +8,7 @@ from survey.models import Item
 from tropelab import api
 from tropelab.errors import UserError
 from tropelab.site.management import base
+from tropelab.systems.metaphor.options import TableOptions
 
 
 class Command(base.Command):
@@ -18,7 +19,7 @@ class Command(base.Command):
         parser.add_argument("--against", metavar="MODEL", help="a model, in place of ratings")
         modelling.add_item_arguments(parser, ", to give targets and sources")
         modelling.add_fitting_arguments(parser)
-        modelling.add_model_options(parser)
+        modelling.add_model_options(parser, family=TableOptions)
 
     def handle(self, *, against: str | None, **options: Any) -> None:
         if against and (options["study"] or options["ratings"]):

@@ -81,7 +81,9 @@ class LanguageModel:
         for endings, logits in self.trees.logits(start, list(following)) if pairs else ():
             wanted = [(row, *pair) for row, end in enumerate(endings) for pair in following[end]]
             rows, places, tokens = torch.tensor(wanted).T
-            values = logits.log_softmax(dim=-1)[rows, tokens]
+            # A log softmax, in place: a second table of this size is slow to allocate.
+            values = logits.sub_(logits.amax(dim=-1, keepdim=True))[rows, tokens]
+            values -= logits.exp_().sum(dim=-1).log()[rows]
             totals.index_add_(0, places, values.double().cpu())
         return totals.to(device())
 

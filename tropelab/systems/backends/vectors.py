@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -72,6 +73,7 @@ class TokenVectors:
         self.unknown = json.loads((folder / "unknown.json").read_text())
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
+        self.tokens = lru_cache(2**16)(self._tokens)
 
     def _extract(self, folder: Path) -> None:
         logger.info("Taking word vectors from %s; later runs use the cache", self.checkpoint.name)
@@ -81,7 +83,7 @@ class TokenVectors:
         tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
         (folder / "unknown.json").write_text(json.dumps(tokenizer.unk_token_id))
 
-    def tokens(self, word: str) -> list[int]:
+    def _tokens(self, word: str) -> list[int]:
         """The word as it stands inside a sentence. Only a name keeps its capital."""
         spellings = dict.fromkeys([word.lower(), word])
         encoded = (self.tokenizer.encode(f" {s}", add_special_tokens=False) for s in spellings)
@@ -92,7 +94,8 @@ class TokenVectors:
         return bool(tokens) and self.unknown not in tokens
 
     def __getitem__(self, words: Sequence[str]) -> NDArray[np.float32]:
-        return np.stack([self.table[self.tokens(word)].mean(axis=0) for word in words])
+        table = np.asarray(self.table)  # Indexing a memmap itself is slow.
+        return np.stack([table[self.tokens(word)].mean(axis=0) for word in words])
 
 
 def load_vectors(name: str) -> FileVectors | TokenVectors:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import torch
 from torch import Tensor
@@ -71,11 +71,13 @@ class VectorModel(Ranker):
         if not words:
             raise UserError(f"no word of the lexicon has a vector in {options.vectors}")
         self.origin, self.scale = torch.zeros(()), 1.0
+        table = self.embed(words)
         if isinstance(self.vectors, TokenVectors) and len(words) > 1:
-            self.origin = self.embed(words).mean(dim=0)
-            self.scale = TOKEN_VECTOR_LENGTH / float(self.embed(words).norm(dim=-1).mean())
+            self.origin = table.mean(dim=0)
+            self.scale = TOKEN_VECTOR_LENGTH / float((table - self.origin).norm(dim=-1).mean())
         self.lexicon = {word: lexicon[word] for word in words}
-        self.adjectives = Adjectives(words, self.embed(words))
+        self.adjectives = Adjectives(words, (table - self.origin) * self.scale)
+        self._directions = lru_cache(1)(lambda words: normalize(self.embed(words), dim=-1))
         self.provenance |= {
             "vectors": self.vectors.name,
             "vectors_revision": self.vectors.identity,
@@ -90,11 +92,16 @@ class VectorModel(Ranker):
         vectors = torch.from_numpy(self.vectors[words]).to(device(), torch.float64)
         return (vectors - self.origin) * self.scale
 
-    def directions(self, words: Words) -> Tensor:
-        """Unit vectors, shaped [metaphor, word, dimension]."""
+    def along(self, vectors: Tensor, words: Words) -> Tensor:
+        """Each metaphor's vectors along its words' directions, as [metaphor, word, vector]."""
         if words.vocabulary is self.adjectives.words:
-            return self.adjectives.directions[words.index]
-        return normalize(self.embed(words.vocabulary), dim=-1)[words.index]
+            directions = self.adjectives.directions
+        else:
+            directions = self._directions(words.vocabulary)
+        if len(directions) > words.index.shape[1]:
+            return directions[words.index] @ vectors.mT
+        rows = torch.arange(len(vectors), device=device())[:, None]  # Each has nearly all words.
+        return (vectors @ directions.T).mT[rows, words.index]
 
     def sources(self, metaphors: Sequence[Metaphor]) -> Tensor:
         return self.embed([metaphor.source for metaphor in metaphors])
@@ -106,7 +113,7 @@ class VectorModel(Ranker):
         return (self.sources(metaphors) + self.targets(metaphors)) / 2
 
     def cosines(self, points: Tensor, words: Words) -> Tensor:
-        return (self.directions(words) @ normalize(points, dim=-1)[..., None])[..., 0]
+        return self.along(normalize(points, dim=-1)[:, None], words)[..., 0]
 
     def halves(self, metaphors: Sequence[Metaphor], words: Words) -> tuple[Tensor, Tensor]:
         targets, sources = self.targets(metaphors), self.sources(metaphors)

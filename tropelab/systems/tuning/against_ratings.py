@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
-from scipy.stats import spearmanr
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from tropelab.correlation import Values, correlations
 from tropelab.errors import UserError, listing
 from tropelab.systems.backends.device import device
 from tropelab.systems.metaphor.phrases import Metaphor
@@ -57,17 +57,22 @@ class RatedPairs:
         return (values - scored.mean()) / scored.std()
 
     def spearman(self, values: Tensor, rows: Tensor | None = None) -> float:
-        rows = self.items if rows is None else rows
-        rated = self.rated[rows]
-        return float(spearmanr(values[rows][rated].cpu(), self.means[rows][rated].cpu()).statistic)
+        return float(self._spearmans(values, (self.items if rows is None else rows)[None])[0])
 
     def gain(self, values: Tensor, other: Tensor, seed: int = 0) -> tuple[float, float]:
         """A paired 95% interval for the difference in ρ, from resampling items."""
         count = len(self.items)
         samples = torch.tensor(np.random.default_rng(seed).integers(count, size=(RESAMPLES, count)))
-        gains = [self.spearman(values, rows) - self.spearman(other, rows) for rows in samples]
+        gains = self._spearmans(values, samples) - self._spearmans(other, samples)
         low, high = np.nanpercentile(gains, [2.5, 97.5])
         return float(low), float(high)
+
+    def _spearmans(self, values: Tensor, samples: Tensor) -> np.ndarray:
+        """ρ in each sample of the items."""
+        x, y = (Values(each[self.rated].cpu().numpy()) for each in (values, self.means))
+        item_of = self.rated.nonzero()[:, 0].cpu().numpy()
+        times = (np.bincount(rows, minlength=len(self.items)) for rows in samples.numpy())
+        return np.array([correlations(x, y, each[item_of])[0] for each in times])
 
 
 def tune(model: Ranker, ratings: MeanRatings, names: Sequence[str], folds: int, seed: int) -> Tuned:

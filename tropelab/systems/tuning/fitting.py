@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -21,7 +22,9 @@ from tropelab.systems.tuning.results import Parameters
 from tropelab.tables.arguments import several
 
 WORDS_AT_ONCE = 4096
+WORDS_WITH_GRADIENTS = 10_000  # They take about 1 GB for `l1`.
 MOST_STEPS = 60
+LEAST_GAIN = 1e-4  # Of two steps, in a correlation or a divergence.
 
 
 def ranker(model: Model) -> Ranker:
@@ -47,6 +50,7 @@ class Prepared:
         self.start, fields = model.parameters(), model.options.model_json_schema()["properties"]
         self.bounds = {key: (fields[key]["minimum"], fields[key]["maximum"]) for key in self.start}
         self.scorers: list[Scorer] = []
+        self.is_small = words.index.numel() <= WORDS_WITH_GRADIENTS
         size = max(1, WORDS_AT_ONCE // words.index.shape[1])
         with tqdm(desc=model.options.model, total=len(metaphors), disable=None, delay=2) as bar:
             for at in range(0, len(metaphors), size):
@@ -60,8 +64,8 @@ class Prepared:
         def values(scorer: Scorer) -> Tensor:
             return scorer(**{**self.start, **parameters}).values
 
-        if len(self.scorers) == 1:
-            return values(self.scorers[0])
+        if not any(torch.is_tensor(each) for each in parameters.values()) or self.is_small:
+            return torch.cat(list(map(values, self.scorers)))
         # Recomputing each batch for the gradient keeps memory at one batch's worth.
         return torch.cat([checkpoint(values, s, use_reentrant=False) for s in self.scorers])
 
@@ -92,18 +96,33 @@ def fit(model: Prepared, target: Target, names: Sequence[str], rows: Tensor) -> 
     def encode(values: Sequence[float]) -> list[float]:
         return [math.log(v) if log else v for v, log in zip(values, is_log, strict=True)]
 
-    def objective(at: np.ndarray) -> tuple[float, np.ndarray]:
-        point = torch.tensor(at, requires_grad=True)
+    @cache
+    def evaluated(*at: float) -> tuple[float, np.ndarray]:
+        point = torch.tensor(at, dtype=torch.float64, requires_grad=True)
         loss = target.loss(model(**decode(point)), rows)
         return loss.item(), torch.autograd.grad(loss, point)[0].numpy()
 
+    start = encode([model.start[name] for name in names])
+    losses, slope = [evaluated(*start)[0]], float(np.linalg.norm(evaluated(*start)[1])) or 1
+
+    def objective(at: np.ndarray) -> tuple[float, np.ndarray]:
+        """Scaled so that the first step has the length 1, however flat the start is."""
+        loss, gradient = evaluated(*at)
+        return loss / slope, gradient / slope
+
+    def stop_if_settled(at: np.ndarray) -> None:
+        losses.append(evaluated(*at)[0])
+        if losses[2:] and losses[-3] - losses[-1] < LEAST_GAIN:
+            raise StopIteration
+
     found = optimize.minimize(
         objective,
-        encode([model.start[name] for name in names]),
+        start,
         jac=True,
         method="L-BFGS-B",
         bounds=optimize.Bounds(*map(encode, zip(*limits, strict=True))),
-        options={"maxiter": MOST_STEPS, "ftol": 1e-7},
+        callback=stop_if_settled,
+        options={"maxiter": MOST_STEPS, "gtol": LEAST_GAIN / slope},
     )
     fitted = decode(torch.tensor(found.x)).values()
     return {

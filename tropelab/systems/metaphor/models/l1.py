@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import torch
+from torch import Tensor
 
 from tropelab.errors import UserError
+from tropelab.systems.backends.device import scaled
 from tropelab.systems.base import Unreadable
 from tropelab.systems.catalog.l1 import L1Options
 from tropelab.systems.metaphor.integral import listener
@@ -39,15 +41,24 @@ class L1(VectorModel):
             raise Unreadable("the lexicon has no other concrete adjective for the speaker to use")
 
     def prepare(self, metaphors: Sequence[Metaphor], words: Words) -> Scorer:
-        targets = self.targets(metaphors)
-        others = self.alternatives.nearest(targets, metaphors, self.options.utterances).index
-        utterances = torch.cat(
-            [self.sources(metaphors)[:, None], self.alternatives.vectors[others]], dim=1
+        size = scaled(self.batch_size)  # Each metaphor's utterances take most of a megabyte.
+        starts = range(0, len(metaphors), size)
+        projected = torch.cat(
+            [self._projected(metaphors[at : at + size], words.part(at, at + size)) for at in starts]
         )
-        projected = self.directions(words) @ utterances.sub_(targets[:, None]).mT
-        projected[..., 1:].masked_fill_(others[:, None] < 0, OUT_OF_REACH)
 
         def score(sigma1: Parameter, sigma2: Parameter) -> Scores:
             return Scores(*listener(projected, sigma1, sigma2))
 
         return score
+
+    def _projected(self, metaphors: Sequence[Metaphor], words: Words) -> Tensor:
+        """q·(E(u) − t), as [metaphor, word, utterance]."""
+        targets = self.targets(metaphors)
+        others = self.alternatives.nearest(targets, metaphors, self.options.utterances).index
+        utterances = torch.cat(
+            [self.sources(metaphors)[:, None], self.alternatives.vectors[others]], dim=1
+        )
+        projected = self.along(utterances.sub_(targets[:, None]), words)
+        projected[..., 1:].masked_fill_(others[:, None] < 0, OUT_OF_REACH)
+        return projected
