@@ -18,6 +18,7 @@ from modelruns.studyfiles import load_study
 from survey.design.launch import launch
 from survey.pages.script import launched_script
 from tests.support import helpers
+from tests.support.hosting import KEY, StandIn, serving
 from tests.support.installation import running
 from tests.support.network import free_port, listening, wait_until
 
@@ -138,6 +139,9 @@ def tiny_model(small_model, tmp_path_factory):
     import transformers
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(small_model)
+    tokenizer.chat_template = (
+        "{% for each in messages %}{{ each.role }}: {{ each.content }}\n{% endfor %}assistant:"
+    )
 
     @cache
     def make(family="gpt2", **config):
@@ -155,6 +159,16 @@ def tiny_model(small_model, tmp_path_factory):
         return str(folder)
 
     return make
+
+
+@pytest.fixture
+def stand_in(monkeypatch, tmp_path):
+    """A server of chat completions that a test scripts. The environment points to it."""
+    with serving(StandIn()) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{server.address}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        monkeypatch.setenv("TROPELAB_HOME", str(tmp_path / "home"))
+        yield server
 
 
 @pytest.fixture

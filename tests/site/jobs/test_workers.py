@@ -7,10 +7,12 @@ import shutil
 import signal
 import subprocess
 import time
+from datetime import timedelta
 
 import pytest
 import redis
 from django.conf import settings
+from django.db.models.functions import Now
 
 from modelruns.models import Chunk
 from modelruns.runs import start_runs
@@ -20,7 +22,7 @@ from tests.support.helpers import ROOT, command, exported, run, unavailable
 from tests.support.network import free_port, listening, wait_until
 from tropelab import api, home
 from tropelab.site.jobs.dispatch import send, workers_on
-from tropelab.site.jobs.models import Job
+from tropelab.site.jobs.models import Job, Worker
 
 pytestmark = pytest.mark.django_db(transaction=True)
 needs_redis = pytest.mark.skipif(not TEST_REDIS_URL, reason="REDIS_URL is not set")
@@ -257,3 +259,15 @@ def test_a_worker_that_a_damaged_message_ends_does_not_report_success(broker, wo
     process = worker("--queue", "analyses")
     broker.client.rpush("analyses", b"")
     assert process.wait(30) == 1
+
+
+def test_a_worker_leaves_the_models_to_one_with_a_gpu_while_that_is_alive(start):
+    def others():
+        return workers_on("models", has_gpu=False)
+
+    start("worker", "--queue", "models", "--yield-to-gpu")
+    wait_until(others)
+    Worker.objects.create(name="gpu", queue="models", has_gpu=True, seen_at=Now() + timedelta(1))
+    wait_until(lambda: not others())
+    Worker.objects.filter(has_gpu=True).delete()
+    wait_until(others)

@@ -92,7 +92,7 @@ def _explained(name: str) -> Iterator[None]:
         SafetensorError,
     ) as error:
         # transformers wraps the hub's errors in its own.
-        causes = (cause for cause in (error.__cause__, error) if cause)
+        causes = filter(None, (error, error.__cause__ or error.__context__))
         problem = next(filter(None, (_problem(name, cause) for cause in causes)), None)
         first_line = str(error).strip().partition("\n")[0]
         raise UserError(problem or f"cannot load the model {quote(name)}: {first_line}") from error

@@ -1,0 +1,121 @@
+from pathlib import Path
+
+import pytest
+
+from modelruns.models import ScoreChunk
+from modelruns.studyfiles import load_study
+from survey.design.launch import launch
+from survey.models import Answer, Score
+from tests.support.helpers import command, command_json, exported
+from tests.support.hosting import completion, failure
+from tests.support.studies import criteria, outputs
+from tropelab.errors import UserError
+
+pytestmark = pytest.mark.django_db(transaction=True)
+JUDGE = ["--model", "judge", "--hosted", "big"]
+
+
+@pytest.fixture
+def judge(stand_in, monkeypatch):
+    """It likes system 1, and later items."""
+    monkeypatch.setattr("modelruns.memory._models", {})
+
+    def answer(prompt):
+        item, system = map(int, prompt.rpartition(" ")[2].split("."))
+        share = 0.1 + 0.5 * system + 0.02 * item**system
+        return completion("1", "length", {"1": 1 - share, "5": share})
+
+    stand_in.answer = answer
+    return stand_in
+
+
+def column(name, slug="trial"):
+    return [row.get(name) for row in exported(slug, "--candidates")]
+
+
+def test_a_judge_reads_the_criterion_and_its_scores_serve_as_a_metric(judge, study_file):
+    tables = criteria("scale", "pair", scale='points = 5\nlow = "Poor"\nhelp = "Mind the style."')
+    load_study(study_file(tables, **outputs(8, 2), participants=16))
+    command("simulate", "trial", "--effect", 30)
+    results = command_json("score", "trial", *JUDGE)["results"]
+    assert [row["score"] for row in results[:2]] == pytest.approx([1.48, 3.4])
+    assert all(part in judge.prompts[0] for part in ("Your scale?\nMind the style.", "1 = Poor"))
+    assert list(map(float, column("judge_scale"))) == [row["score"] for row in results]
+    assert not Answer.objects.filter(trial__visit__study__slug="trial").exists()
+    report = command("analyze", "trial-simulated", "--metric", "judge_scale", "--out", "out")
+    assert "judge_scale" in report
+    assert "answers by big-2027&#39;: 16" in Path("out/report.html").read_text()
+    assert "first_judge_scale" in exported("trial-simulated", "--choices")[0]
+    command("copy_study", "trial", "again")
+    assert column("judge_scale", "again") == column("judge_scale")
+
+
+def test_scores_outlast_a_new_upload_and_never_an_edit(judge, study_file):
+    keys = outputs(3, 2)
+    load_study(study_file(criteria("scale"), **keys))
+    command("score", "trial", *JUDGE)
+    before = column("judge")
+    keys["candidates"][0] = "phrase 0,s0,other 5.1"
+    load_study(study_file(criteria("scale"), **keys))
+    assert column("judge") == ["", *before[1:]]
+    command("score", "trial", *JUDGE)
+    assert (len(judge.requests), all(column("judge"))) == (7, True)
+
+
+def test_a_column_is_replaced_only_on_request_and_never_once_it_is_planned(judge, study_file):
+    study = load_study(
+        study_file(criteria("scale") + '[analysis]\nmetric = "judge"', **outputs(3, 2))
+    )
+    command("score", "trial", *JUDGE)
+    with pytest.raises(UserError, match="--afresh"):
+        command("score", "trial", *JUDGE, "--guidance", "Be strict.")
+    with pytest.raises(UserError, match="have a column"):
+        command("score", "trial", *JUDGE, "--name", "Rating")
+    command("score", "trial", *JUDGE, "--guidance", "Be strict.", "--afresh")
+    launch(study)
+    with pytest.raises(UserError, match="launch froze"):
+        command("score", "trial", *JUDGE, "--afresh")
+    command("score", "trial", *JUDGE, "--name", "mild")
+    assert column("mild") == column("judge")
+
+
+def test_a_failed_run_names_its_cause_and_resumes(judge, study_file):
+    load_study(study_file(criteria("scale"), **outputs(20, 2)))
+    usual = judge.answer
+    judge.answer = lambda prompt: failure(404) if "phrase 9" in prompt else usual(prompt)
+    with pytest.raises(UserError, match="no such model"):
+        command("score", "trial", *JUDGE)
+    states = list(ScoreChunk.objects.order_by("id").values_list("state", flat=True))
+    assert (states, Score.objects.count()) == (["done", "failed", "cancelled"], 16)
+    judge.answer = usual
+    command("score", "trial", *JUDGE)
+    assert all(column("judge"))
+
+
+def test_any_model_scores_a_study_as_it_scores_its_export(model_study, toy):
+    load_study(model_study())
+    command("generate", "trial")
+    command("export", "trial", "--candidates", "--out", "words.csv")
+    model = ["--model", "baseline", "--vectors", toy["vectors"], "--lexicon", toy["lexicon"]]
+    found = command_json("score", "trial", *model)["results"]
+    assert found == command_json("score", "--candidates", "words.csv", *model)["results"]
+    assert None not in [row["score"] for row in found]
+
+
+def test_a_chat_system_reads_the_items_columns_and_redoes_an_item_whose_cell_changes(
+    stand_in, study_file, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("modelruns.memory._models", {})
+    system = '[systems.big]\nmodel = "chat"\nhosted = "big"\nprompt = "{item} {Tone}"'
+    path = study_file(system, systems=(), items_per_participant=1)
+
+    def generated(*rows):
+        (tmp_path / "items.txt").write_text("\n".join(["item,tone,note", *rows]))
+        load_study(path)
+        command("generate", "trial")
+        return column("candidate")
+
+    assert generated("a,warm,1", "b,cold,1") == ["A WARM", "B COLD"]
+    assert generated("a,warm,2", "b,dry,2") == ["A WARM", "B DRY"]
+    counts = load_study(path).systems.get().provenance["counts"]
+    assert counts == {"answers by big-2027": 3, "prompt tokens": 21, "reply tokens": 9}
