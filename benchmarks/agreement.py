@@ -3,6 +3,7 @@
 import csv
 import os
 from collections import defaultdict
+from itertools import combinations
 
 import torch
 
@@ -10,6 +11,7 @@ from benchmarks.common import run_parts
 from benchmarks.models import files
 from tropelab import api
 from tropelab.statistics.dataset import from_file
+from tropelab.systems.metaphor.models.consensus import WEIGHTS
 from tropelab.systems.metaphor.options import GPT2
 from tropelab.systems.tuning.against_ratings import RatedPairs
 from tropelab.systems.tuning.fitting import Prepared, cross_validate, fit, split
@@ -55,17 +57,17 @@ def single(data):
         )
 
 
-def nested(model, pairs, seed):
+def nested(model, pairs, seed, variants=VARIANTS):
     """Inner folds choose the variant and its parameters; outer folds only score them."""
     held_out, chosen = torch.zeros_like(pairs.means), []
     for training, held in split(pairs.items, 5, seed):
         inner = split(training, 4, seed)
         scores = {
             name: pairs.spearman(cross_validate(model, pairs, names, inner).held_out, training)
-            for name, names in VARIANTS.items()
+            for name, names in variants.items()
         }
         chosen.append(max(scores, key=scores.get))
-        parameters = fit(model, pairs, VARIANTS[chosen[-1]], training)
+        parameters = fit(model, pairs, variants[chosen[-1]], training)
         held_out[held] = pairs.comparable(model(**parameters))[held]
     return held_out, chosen
 
@@ -80,13 +82,31 @@ def joint(data, assets=None):
     prepared = Prepared(model, pairs.metaphors, pairs.words)
     cosine = Prepared(baseline, pairs.metaphors, pairs.words)()
     print(f"  cosine: ρ = {pairs.spearman(cosine):.3f}; {len(VARIANTS)} variants, {LM}")
+    against_the_cosine(prepared, pairs, cosine, VARIANTS)
+    print("  fitted to all:", fit(prepared, pairs, VARIANTS["with both"], pairs.items))
+
+
+def against_the_cosine(prepared, pairs, cosine, variants):
     for seed in range(1, REPEATS + 1):
-        held_out, chosen = nested(prepared, pairs, seed)
+        held_out, chosen = nested(prepared, pairs, seed, variants)
         low, high = pairs.gain(held_out, cosine)
         gain = pairs.spearman(held_out) - pairs.spearman(cosine)
         print(f"  split {seed}: ρ = {pairs.spearman(held_out):.3f}, gain {gain:+.3f} ", end="")
         print(f"({low:+.3f} to {high:+.3f}); chose {sorted(set(chosen))}")
-    print("  fitted to all:", fit(prepared, pairs, VARIANTS["with both"], pairs.items))
+
+
+def consensus(data):
+    """Every fit starts from the reading alone, and so knows nothing of the default weights."""
+    reading, *others = WEIGHTS
+    model = api.load_model("consensus", **dict.fromkeys(others, 0), **{reading: 1})
+    pairs, variants = rated_pairs(data, [model]), {}
+    for count in range(len(others) + 1):
+        variants |= {" ".join(each): each for each in combinations(others, count)}
+    prepared = Prepared(model, pairs.metaphors, pairs.words)
+    cosine = Prepared(api.load_model("baseline", **files(data)), pairs.metaphors, pairs.words)()
+    print(f"  cosine in static vectors: ρ = {pairs.spearman(cosine):.3f}; {len(variants)} variants")
+    against_the_cosine(prepared, pairs, cosine, variants)
+    print("  fitted to all:", fit(prepared, pairs, others, pairs.items))
 
 
 def joint_on_default_vectors(data):
@@ -101,6 +121,7 @@ def animals(data):
             item = api.ItemRow(f"The man is {article} {row['animal']}")
             judged[item][row["feature"]] = float(row["mean_probability"])
     chosen = models(files(data)) | {"joint": api.load_model("joint", lm=LM, **files(data))}
+    chosen["consensus"] = api.load_model("consensus")
     pairs = RatedPairs(list(chosen.values()), judged)
     print(f"  {int(pairs.rated.sum())} features of {len(pairs.items)} animals; {pairs.skipped}")
     favourite = pairs.means.nan_to_num(-1).argmax(dim=-1)
@@ -111,4 +132,4 @@ def animals(data):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [single, joint, joint_on_default_vectors, animals], data=True)
+    run_parts(__doc__, [single, joint, joint_on_default_vectors, consensus, animals], data=True)

@@ -12,7 +12,7 @@ from modelruns.tasks import run_chunk
 from survey.models import Study
 from tests.support.helpers import command, exported
 from tropelab.errors import UserError
-from tropelab.systems.base import Options
+from tropelab.systems.metaphor.options import VectorOptions
 from tropelab.systems.metaphor.ranker import Ranker
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -56,7 +56,7 @@ def test_a_run_that_fails_midway_leaves_the_earlier_candidates(
     if cause == "file":
         reverse_the_nouns(toy)
     elif cause == "code":
-        monkeypatch.setattr(Options, "version", 9)
+        monkeypatch.setattr(VectorOptions, "version", 9)
     interpret, flags = Ranker.propose, ["--afresh"] if cause == "afresh" else []
 
     def failing(model, rows, top):

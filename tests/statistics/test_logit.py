@@ -169,7 +169,8 @@ def test_a_chain_in_one_order_is_fitted():
 
 
 def test_choices_with_one_outcome_show_nothing():
-    table = crowd({("a", "b"): 0.5}, turned=0.1)
+    as_exported = {"exclusion_reason": "", "simulated": False}  # Its sides are those shown.
+    table = crowd({("a", "b"): 0.5}, turned=0.1).assign(**as_exported)
     assert (
         "every choice between them was a tie"
         in contrasts(table.assign(choice="tie"))[0]["untested"]

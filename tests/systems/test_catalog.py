@@ -17,13 +17,23 @@ from tropelab.systems.options import parse_options, systems
 SHARK = ROOT / "tropelab" / "examples" / "shark" / "shark-and-dolphin.csv"
 # A system's version, and its best two candidates for each phrase.
 PINNED = {
-    "baseline": (1, [("a58", 0.4911), ("a66", 0.4713), ("a136", 0.5237), ("a102", 0.514)]),
+    "baseline": (2, [("a58", 0.4911), ("a66", 0.4713), ("a136", 0.5237), ("a102", 0.514)]),
+    "chat": (
+        1,
+        [
+            ("hard", 1.089e-05),
+            ("industrial", 1.012e-05),
+            ("hard", 1.09e-05),
+            ("industrial", 1.012e-05),
+        ],
+    ),
+    "consensus": (1, [("a106", 26.92), ("a103", -5.339), ("a102", 21.27), ("a121", 12.45)]),
     "discrete": (
         1,
         [("vicious", 0.6579), ("quick", 0.3289), ("vicious", 0.6579), ("quick", 0.3289)],
     ),
     "joint": (2, [("a66", 0.01425), ("a40", 0.01423), ("a102", 0.01851), ("a121", 0.01599)]),
-    "l1": (1, [("a19", 0.06385), ("a120", 0.06271), ("a102", 0.09965), ("a121", 0.08153)]),
+    "l1": (2, [("a19", 0.06385), ("a120", 0.06271), ("a102", 0.09965), ("a121", 0.08153)]),
     "lm": (2, [("hard", 0.4029), ("industrial", 0.3504), ("hard", 0.4052), ("industrial", 0.3447)]),
     "typicality": (
         2,
@@ -32,7 +42,10 @@ PINNED = {
 }
 # A default list's hash, and the versions of the systems that choose from it.
 PINNED_WORDS = {
-    "lexicon": ("ce8b253d3829629e", {"baseline": 1, "l1": 1, "joint": 2}),
+    "lexicon": (
+        "5d3632a4aa9fb2ad",
+        {"baseline": 2, "l1": 2, "joint": 2, "chat": 1, "consensus": 1},
+    ),
     "features": ("1899e78f9bb6d589", {"lm": 2, "typicality": 2}),
 }
 
@@ -48,9 +61,10 @@ def fixed_model(tiny_model, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("name", systems())
+@pytest.mark.parametrize("name", [name for name, kind in systems().items() if kind.proposes])
 def test_a_systems_answers_change_only_with_its_version(name, toy, fixed_model, lexicon):
     system, options = systems()[name], {"lm": fixed_model, "states": SHARK, "lexicon": lexicon}
+    options["adjectives"] = True
     phrases = ["John is a shark", "John is a dolphin"]
     if "vectors" in system.model_fields:
         options, phrases = options | toy, ["a1 n1", "n2 is a n3"]

@@ -124,12 +124,12 @@ def restore_assets(folder):
     (folder / "toy.csv").write_text("\n".join(["word,concreteness", *norms]))
 
 
-def test_generate_keeps_a_drafts_candidates(released):
+def test_generate_gives_a_draft_with_its_own_lexicon_the_same_candidates(released):
     restore_assets(released["TROPELAB_HOME"] / "assets")
     candidates = """
-        SELECT survey_candidate.id, text FROM survey_candidate
+        SELECT item_id, name, rank, text FROM survey_candidate
         JOIN survey_system ON system_id = survey_system.id
-        JOIN survey_study ON study_id = survey_study.id WHERE slug = 'draft' ORDER BY 1"""
+        JOIN survey_study ON study_id = survey_study.id WHERE slug = 'draft' ORDER BY 1, 2, 3"""
     before = sql(released, candidates)
     succeed("generate", "draft", **released)
     assert (len(before), sql(released, candidates)) == (32, before)

@@ -40,7 +40,7 @@ def test_a_run_records_what_it_was_made_from(study):
     recorded = System.objects.get(name="pragmatic").provenance
     assert (recorded["model"], recorded["sigma1"], recorded["vectors"]) == ("l1", 0.1, "toy.txt")
     assert len(recorded["vectors_revision"]) == len(recorded["lexicon_hash"]) == 64
-    assert (recorded["version"], recorded["releases"]) == (1, [chunks.RELEASE])
+    assert (recorded["version"], recorded["releases"]) == (2, [chunks.RELEASE])
     assert len(recorded["devices"]) == 1
 
 

@@ -35,17 +35,20 @@ def numbers(report):
     return [c[key] for c in report.to_dict()["analyses"][0]["contrasts"] for key in ("p", "se")]
 
 
-def test_ranks_and_choices_with_the_better_first_give_what_their_pairs_give():
-    expected = api.analyze(pairs(lambda row: row.system))
+def test_ranks_give_what_their_pairs_give():
+    expected, report = (
+        api.analyze(pairs(lambda row: row.system)),
+        api.analyze(ranks(), response="ranking"),
+    )
     assert "d wins" in expected.findings[0]
-    assert not expected.notes
-    for table, options, note in (
-        (ranks(), {"response": "ranking"}, "1 as the best rank"),
-        (pairs(rank), {}, "seem to follow the answer"),
-    ):
-        report = api.analyze(table, **options)
-        assert numbers(report) == pytest.approx(numbers(expected), rel=0.05)
-        assert note in report.notes[0]
+    assert numbers(report) == pytest.approx(numbers(expected))
+    assert "1 as the best rank" in report.notes[0]
+
+
+@pytest.mark.parametrize("order", [rank, lambda row: -row.rank])
+def test_choices_in_the_order_of_the_answer_are_refused(order):
+    with pytest.raises(api.UserError, match="the table names the winner there"):
+        api.analyze(pairs(order))
 
 
 def test_ranks_are_never_taken_for_ratings_in_silence():

@@ -1,6 +1,6 @@
 """A model that answers a criterion's question about each candidate, as a participant would.
 
-Its score is the mean answer, weighted by the model's probability of each (Liu et al., 2023).
+Its score is the mean answer, weighted by the model's probability of each.
 """
 
 from collections.abc import Iterator, Sequence

@@ -26,8 +26,8 @@ class ConsensusOptions(L1Options):
     reading_weight: Weight = Field(2.6, description="of the language model's reading")
     commonness_weight: Weight = Field(-1.7, description="of how common the word is anyway")
     verdict_weight: Weight = Field(5.3, description="of the language model's yes against its no")
-    similarity_weight: Weight = Field(104, description="of the cosine to the phrase")
-    source_weight: Weight = Field(-39, description="of the cosine to the source")
+    similarity_weight: Weight = Field(1.04, description="of the cosine to the phrase")
+    source_weight: Weight = Field(-0.39, description="of the cosine to the source")
 
     def load(self) -> Model:
         from tropelab.systems.metaphor.models.consensus import Consensus

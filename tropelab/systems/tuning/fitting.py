@@ -1,7 +1,7 @@
 """Fits a model's parameters by gradient, and scores them on items that the fit has not seen."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
@@ -23,7 +23,8 @@ from tropelab.tables.arguments import several
 
 WORDS_AT_ONCE = 4096
 WORDS_WITH_GRADIENTS = 10_000  # They take about 1 GB for `l1`.
-MOST_STEPS = 60
+MOST_STEPS, MOST_STRIDES = 60, 10
+LONGEST_STRIDE = 1.5  # In a parameter's logarithm.
 LEAST_GAIN = 1e-4  # Of two steps, in a correlation or a divergence.
 
 
@@ -102,7 +103,23 @@ def fit(model: Prepared, target: Target, names: Sequence[str], rows: Tensor) -> 
         loss = target.loss(model(**decode(point)), rows)
         return loss.item(), torch.autograd.grad(loss, point)[0].numpy()
 
-    start = encode([model.start[name] for name in names])
+    point = np.array(encode([model.start[name] for name in names]))
+    lows, highs = map(encode, zip(*limits, strict=True))
+    # A longer stride could pass the best point and end on a plateau, where nothing leads back.
+    stride = np.where(is_log, LONGEST_STRIDE, np.inf)
+    for _ in range(MOST_STRIDES):
+        near = optimize.Bounds(np.maximum(point - stride, lows), np.minimum(point + stride, highs))
+        point, before = _descended(evaluated, point, near), point
+        if not np.isclose(abs(point - before), stride).any():
+            break
+    fitted = decode(torch.tensor(point)).values()
+    return {
+        name: min(max(value.item(), low), high)
+        for name, value, (low, high) in zip(names, fitted, limits, strict=True)
+    }
+
+
+def _descended(evaluated: Callable, start: np.ndarray, bounds: optimize.Bounds) -> np.ndarray:
     losses, slope = [evaluated(*start)[0]], float(np.linalg.norm(evaluated(*start)[1])) or 1
 
     def objective(at: np.ndarray) -> tuple[float, np.ndarray]:
@@ -115,20 +132,15 @@ def fit(model: Prepared, target: Target, names: Sequence[str], rows: Tensor) -> 
         if losses[2:] and losses[-3] - losses[-1] < LEAST_GAIN:
             raise StopIteration
 
-    found = optimize.minimize(
+    return optimize.minimize(
         objective,
         start,
         jac=True,
         method="L-BFGS-B",
-        bounds=optimize.Bounds(*map(encode, zip(*limits, strict=True))),
+        bounds=bounds,
         callback=stop_if_settled,
         options={"maxiter": MOST_STEPS, "gtol": LEAST_GAIN / slope},
-    )
-    fitted = decode(torch.tensor(found.x)).values()
-    return {
-        name: min(max(value.item(), low), high)
-        for name, value, (low, high) in zip(names, fitted, limits, strict=True)
-    }
+    ).x
 
 
 def split(rows: Tensor, folds: int, seed: int) -> list[tuple[Tensor, Tensor]]:

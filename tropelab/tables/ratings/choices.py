@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
-from tropelab.errors import quote
+from tropelab.errors import UserError, quote
 from tropelab.tables.table import MISSING, Table
 from tropelab.tables.text import fold
 
@@ -14,10 +13,7 @@ SIDES = ("first", "second")
 # The second system's rating, for what a cell may say in place of a system's name.
 WORDS = {TIE: EVEN, "first": LOSS, "left": LOSS, "second": WIN, "right": WIN}
 ONE_SIDED = 0.95  # No liking for a side wins such a share of the choices.
-BY_NAME = (
-    "One side wins all or nearly all choices, so first and second seem to follow the answer and "
-    "not the page. The systems were put in the order of their names, and no side is estimated."
-)
+ENOUGH_DECIDED = 10
 
 
 def second_ratings(table: Table) -> list[float | None]:
@@ -36,34 +32,21 @@ def second_ratings(table: Table) -> list[float | None]:
     return [found[row] for row in rows]
 
 
-def in_an_order_of_their_own(
-    table: Table, ratings: list[float | None]
-) -> tuple[Table, list[float | None]]:
-    """If the better system is written first, a model would take every win for the side's."""
+def refuse_an_order_by_answer(table: Table, ratings: Sequence[float | None]) -> None:
+    """If the better system is written first, a model takes every win for the side's."""
     criteria = table.parse("criterion", fold) if "criterion" in table else [""] * len(ratings)
-    rows = list(zip(criteria, *(table.parse(side, fold) for side in SIDES), strict=True))
-    orders, wins = set(rows), Counter(zip(criteria, ratings, strict=True))
-    suspects = {
-        name
-        for name, first, second in orders
-        if (name, second, first) in orders
-        and max(wins[name, LOSS], wins[name, WIN])
-        > ONE_SIDED * (wins[name, LOSS] + wins[name, WIN])
-    }
-    if not suspects:
-        return table, ratings
-    turned = [name in suspects and first > second for name, first, second in rows]
-    columns, other_side = dict(table.columns), dict(zip(SIDES, SIDES[::-1], strict=True))
-    for name, cells in table.columns.items():
-        side, space, rest = name.partition(" ")
-        if side in SIDES:
-            both = zip(cells, table.columns[other_side[side] + space + rest], turned, strict=True)
-            columns[name] = [other if is_turned else own for own, other, is_turned in both]
-    ratings = [
-        WIN - rating if is_turned and rating is not None else rating
-        for rating, is_turned in zip(ratings, turned, strict=True)
-    ]
-    return replace(table, columns=columns, notes=[*table.notes, BY_NAME]), ratings
+    orders = set(zip(criteria, *(table.parse(side, fold) for side in SIDES), strict=True))
+    wins = Counter(zip(criteria, ratings, strict=True))
+    for name in sorted({name for name, first, second in orders if (name, second, first) in orders}):
+        most, side = max(zip((wins[name, LOSS], wins[name, WIN]), SIDES, strict=True))
+        decided = wins[name, LOSS] + wins[name, WIN]
+        if decided >= ENOUGH_DECIDED and most > ONE_SIDED * decided:
+            raise UserError(
+                f"{table.name}: the {side} system wins {most:,} of {decided:,} decided choices"
+                f"{f' for {quote(name)}' if name else ''}. Either people only pressed that side, or "
+                "the table names the winner there. Give first and second in the order shown or, if "
+                "that is unknown, in the order of their names"
+            )
 
 
 def by_side(table: Table) -> Table:

@@ -118,7 +118,8 @@ def _chosen(table: Table) -> tuple[Columns, list[str]]:
     notes = check_repeats(
         table, list(zip(*map(table.columns.__getitem__, keys), strict=True)), ratings
     )
-    table, ratings = choices.in_an_order_of_their_own(table, ratings)
+    if not _is_our_export(table):
+        choices.refuse_an_order_by_answer(table, ratings)
     table = choices.by_side(table)
     columns = _shared(table)
     columns = _with_the_rest(table, columns | choices.sides(columns["system"], ratings))
@@ -205,10 +206,7 @@ def _exclusions(table: Table) -> list[str]:
     column = "exclusion_reason"
     reasons = table.parse(column, reason) if column in table else [""] * len(table.rows)
     # Our own export's reasons are final: a researcher may have kept someone who failed.
-    is_our_export = table.headings.get(column) == column and (
-        "rating_id" in table or "simulated" in table
-    )
-    if "passed_check" in table and is_our_export:
+    if "passed_check" in table and _is_our_export(table):
         _note_those_kept(table, reasons)
     elif "passed_check" in table:
         column, passes = "passed_check", table.truths("passed_check")
@@ -219,6 +217,11 @@ def _exclusions(table: Table) -> list[str]:
             problem = f"it differs from row {table.rows[earlier]}, which has the same participant"
             raise table.error(index, column, problem)
     return reasons
+
+
+def _is_our_export(table: Table) -> bool:
+    has_reasons = table.headings.get("exclusion_reason") == "exclusion_reason"
+    return has_reasons and ("rating_id" in table or "simulated" in table)
 
 
 def _note_those_kept(table: Table, reasons: list[str]) -> None:

@@ -2,7 +2,8 @@
 
 The scores are a language model's log probability of the word as the metaphor's reading, the same
 with no metaphor, its log-odds of "yes" when asked whether the word is relevant, and the word's
-cosines to the phrase and to the source. The last has a negative weight, against literal synonyms.
+cosines to the phrase and to the source, in hundredths. The last has a negative weight, against
+literal synonyms.
 """
 
 from collections import Counter
@@ -129,7 +130,7 @@ class Consensus(VectorModel):
         yes, no = self._after(VERDICTS, verdicts).view(-1, 2).T
         table = torch.zeros(present.shape, dtype=torch.float64, device=device())
         terms = [table.masked_scatter(present, each) for each in (reading, commonness, yes - no)]
-        terms += [self.cosines(at(metaphors), words) for at in (self.means, self.sources)]
+        terms += [100 * self.cosines(at(metaphors), words) for at in (self.means, self.sources)]
         named = dict(zip(WEIGHTS, terms, strict=True))
         return lambda **weights: Scores(sum((weights[name] * named[name] for name in named), table))
 
