@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from modelruns.memory import model_for
 from modelruns.models import Chunk, Run, ScoreChunk
-from modelruns.scoring import pairs_of
+from modelruns.scoring import pairs_of, take_over
 from modelruns.storing import Result, provenance_so_far, store
 from survey.models import Item, Score, Scorer
 from survey.models.scores import score_key
@@ -59,7 +59,9 @@ def score_chunk(chunk: ScoreChunk) -> None:
         if chunk.finish():
             scorer.refresh_from_db()
             scorer.provenance = _provenance(scorer.provenance, model, scorer.inputs)
-            scorer.save(update_fields=["provenance"])
+            if scorer.is_next and any(score.value is not None for score in scores):
+                take_over(scorer)
+            scorer.save(update_fields=["provenance", "is_next"])
             Score.objects.bulk_create(scores, BATCH, ignore_conflicts=True)
 
 

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from modelruns.assets import anchor, inputs_of
 from modelruns.models import ScoreChunk
 from modelruns.runs import chunked
+from survey.design.scorers import is_current
 from survey.exports.further import available
 from survey.models import Candidate, Item, Scorer, Study
 from survey.models.scores import score_key
@@ -43,15 +44,13 @@ def judged_criterion(study: Study, name: str | None) -> Criterion:
     return found[0]
 
 
-def rubric_of(study: Study, criterion: Criterion) -> dict[str, Any]:
-    """A judge's options, so that it reads what participants read."""
-    keys = criterion.model_dump(include={"points", "low", "high", "labels"}, exclude_none=True)
-    told = {"question": criterion.text, "guidance": criterion.help}
-    return told | keys | {"instructions": study.design.wording.instructions}
-
-
-def score_study(study: Study, options: Options, name: str, afresh: bool = False) -> Scored:
-    scorer = start_scoring(study, options, name, afresh)
+def score_study(
+    study: Study, options: Options, name: str, afresh: bool = False, rubric: dict | None = None
+) -> Scored:
+    """`rubric` is that of the criterion which a judge's options were made from."""
+    stored = anchor(options, Path.cwd())
+    wanted = {"options": stored, "inputs": inputs_of(stored), "rubric": rubric}
+    scorer = _started(study, options, name, wanted, afresh)
     chunks = ScoreChunk.objects.filter(scorer=scorer)
     send(list(chunks.filter(state=Job.State.WAITING)))
 
@@ -62,16 +61,18 @@ def score_study(study: Study, options: Options, name: str, afresh: bool = False)
         for _ in see_through(chunks):
             bar.update(size(state=Job.State.DONE) - bar.n)
     if failed := chunks.filter(state=Job.State.FAILED).first():
-        raise UserError(f"{failed.problem}. What was scored is kept; score again to go on")
+        raise UserError(f"{failed.problem}. Scoring again goes on from here")
+    if not Scorer.objects.filter(id=scorer.id).exists():
+        raise UserError(f"another command has since begun to score {quote(name)} anew")
     return _scored(scorer)
 
 
-def start_scoring(study: Study, options: Options, name: str, afresh: bool) -> Scorer:
+def _started(
+    study: Study, options: Options, name: str, wanted: Mapping[str, Any], afresh: bool
+) -> Scorer:
     """Adds chunks for the candidates that are neither scored nor under way."""
     if study.is_simulated:
         raise UserError(f"{study} has the scores of {study.rehearses}, so score that study")
-    stored = anchor(options, Path.cwd())
-    wanted = {"options": stored, "inputs": inputs_of(stored)}
     with locked(study.id):
         pairs = pairs_of(study.items.filter(dropped=""))
         if not pairs:
@@ -93,27 +94,41 @@ def start_scoring(study: Study, options: Options, name: str, afresh: bool) -> Sc
 def _scorer(study: Study, name: str, wanted: Mapping[str, Any], afresh: bool) -> Scorer:
     if not heading_key(name) or len(name) > LONGEST_NAME:
         raise UserError(f"a column's name needs a letter, and at most {LONGEST_NAME} characters")
-    alike = (each for each in study.scorers.all() if heading_key(each.name) == heading_key(name))
-    if earlier := next(alike, None):
-        is_same = all(getattr(earlier, key) == value for key, value in wanted.items())
-        if is_same and not afresh:
-            return earlier
-        if earlier.scores.exclude(value=None).exists():
-            _allow_replacing(study, earlier.name, afresh)
-        earlier.delete()
+    alike = [each for each in study.scorers.all() if heading_key(each.name) == heading_key(name)]
+    for each in alike:
+        is_same = all(getattr(each, key) == value for key, value in wanted.items())
+        if is_same and (each.is_next or not afresh):
+            return each
+    if earlier := next((each for each in alike if not each.is_next), None):
+        name = earlier.name
+        _refuse_if_frozen(earlier)
+        if is_current(earlier, study.design) and not afresh:
+            raise UserError(
+                f"the column {quote(name)} was scored with other options or files; give another "
+                "--name, or --afresh to replace its scores"
+            )
     elif heading_key(name) in map(heading_key, [*available(study), *RATING_COLUMNS, "score"]):
         raise UserError(f"the exports of {study} have a column {quote(name)}; give another --name")
-    return study.scorers.create(name=name, **wanted)
+    for each in alike:
+        if each.is_next:
+            each.delete()
+    return study.scorers.create(name=name, is_next=True, **wanted)
 
 
-def _allow_replacing(study: Study, name: str, afresh: bool) -> None:
+def take_over(scorer: Scorer) -> None:
+    """Once it has shown that it works, a scorer replaces the column's earlier one."""
+    for earlier in Scorer.objects.filter(study=scorer.study_id, name=scorer.name, is_next=False):
+        _refuse_if_frozen(earlier)
+        earlier.delete()
+    scorer.is_next = False
+
+
+def _refuse_if_frozen(scorer: Scorer) -> None:
+    study = Study.objects.get(id=scorer.study_id)
     planned = map(heading_key, study.design.analysis.options.columns)
-    if not study.is_draft and heading_key(name) in planned:
-        raise UserError(f"{quote(name)} is part of the plan that launch froze; give another --name")
-    if not afresh:
+    if not study.is_draft and heading_key(scorer.name) in planned:
         raise UserError(
-            f"the column {quote(name)} was scored with other options, files or wording; give "
-            "another --name, or --afresh to delete its scores"
+            f"{quote(scorer.name)} is in the plan that launch froze; give another --name"
         )
 
 
@@ -135,4 +150,5 @@ def _scored(scorer: Scorer) -> Scored:
         (items[id].text, system, text, scores.get(score_key(items[id], text), missing))
         for id, system, text in shown.values_list("item", "system__name", "text")
     ]
-    return Scored(scorer.options["model"], rows, [])
+    cells = [items[id].cells() for id in shown.values_list("item", flat=True)]
+    return Scored(scorer.options["model"], rows, [], cells)

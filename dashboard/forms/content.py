@@ -18,7 +18,7 @@ from dashboard.forms.base import (
 )
 from dashboard.forms.merging import Basis, digest
 from dashboard.forms.pasting import without_markers
-from dashboard.forms.systems import choices, chosen_systems, in_use, settings
+from dashboard.forms.systems import choices, chosen_systems, in_use, settings, settings_of
 from modelruns.assets import remote_name
 from survey.design.packing import portable
 from survey.design.revising import carried_over, described_by, lost_columns, respellings
@@ -138,6 +138,12 @@ class ContentForm(PartForm):
             return None
         typed = {key: self.understood(key, name) for key, name in typed.items()}
         systems = chosen_systems(given["models"], self.file["systems"], typed)
+        for key, name in typed.items():
+            users = [system for system, options in systems.items() if key in settings_of(options)]
+            if not users:
+                self.notes.append(f"No system takes “{self.label(key)}”, so it was not used.")
+            elif in_use(self.file["systems"].values(), key)[1:]:
+                self.notes.append(f"{listing(users)} differed, and now all use {name}.")
         respelled = respellings(self.earlier.items, items)
         self.notes += lost_columns(self.earlier.items, respelled, items)
         candidates = self._kept(given, respelled, items, uploads) + uploads

@@ -39,7 +39,7 @@ def add_item_headings(parser: ArgumentParser) -> None:
 
 
 def add_model_options(
-    parser: ArgumentParser, with_name: bool = True, family: type[Options] = Options
+    parser: ArgumentParser, with_name: bool = True, family: type = Options
 ) -> None:
     """A flag for each option of that family's systems, which says whose option it is."""
     kinds = {name: kind for name, kind in systems().items() if issubclass(kind, family)}

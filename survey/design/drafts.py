@@ -6,13 +6,13 @@ from collections import defaultdict
 from django.db import transaction
 from pydantic import ValidationError
 
+from survey.design.scorers import scorers_of
 from survey.design.spec import Design
 from survey.design.studyfile import Draft, check_slug
 from survey.models import Candidate, Failure, Item, Study, System
-from survey.models.scores import scorers_of
 from survey.studies import BATCH, default_cap, editing, locked, refuse_retired
 from survey.taking.coverage import LOTS
-from tropelab.errors import UserError, explain, quote
+from tropelab.errors import UserError, explain, listing, quote
 from tropelab.systems.options import parse_options, system_named
 from tropelab.tables.items import ItemRow
 from tropelab.tables.text import heading_key
@@ -47,9 +47,7 @@ def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
 
 def _save_items(study: Study, draft: Draft) -> dict[str, list[Item]]:
     """Gives the items by their text, which candidates are for. An item that stays keeps its own."""
-    rows, respelled, read = draft.items, draft.respelled, set[str]()
-    for options in draft.file.systems.values():
-        read |= parse_options(options).columns()
+    rows, respelled, read = draft.items, draft.respelled, _columns_read(draft)
 
     def as_read(row: ItemRow) -> tuple:
         """An item stays if all that the models read of it does."""
@@ -79,6 +77,21 @@ def _save_items(study: Study, draft: Draft) -> dict[str, list[Item]]:
     Item.objects.bulk_update(changed, ["position", "group", "condition", "carried"], BATCH)
     Item.objects.bulk_create(new, BATCH)
     return items
+
+
+def _columns_read(draft: Draft) -> set[str]:
+    """By the systems' prompts. One that no item has would leave a system without candidates."""
+    read = {name: parse_options(options).columns() for name, options in draft.file.systems.items()}
+    if not any(read.values()) or not draft.items:
+        return set()
+    has = {key for row in draft.items for key, cell in row.cells().items() if cell}
+    for name, columns in read.items():
+        if lacking := columns - set(map(heading_key, has)):
+            raise UserError(
+                f"the prompt of {name} reads {listing(sorted(lacking))}, which no item has; the "
+                f"items have {listing(sorted(has), 20)}"
+            )
+    return set().union(*read.values())
 
 
 def _lot(row: ItemRow) -> int:
@@ -194,7 +207,7 @@ def copy_study(original: Study, slug: str, **changes: object) -> Study:
                 row.item_id, row.system_id = item_ids[row.item_id], systems[row.system_id]
             _duplicate(rows)
         if not study.is_simulated:
-            for scorer in list(scorers_of(original)):
+            for scorer in scorers_of(original):
                 scores = list(scorer.scores.all())
                 _duplicate([scorer], study_id=study.id)
                 _duplicate(scores, scorer_id=scorer.id)

@@ -7,8 +7,8 @@ from statistics import median, quantiles
 from django.db.models import Sum
 
 from survey.design.printout import procedure
+from survey.design.scorers import scorers_of
 from survey.models import Answer, Study
-from survey.models.scores import scorers_of
 from survey.pages.script import Script, launched_script
 from survey.responses.base import About, Criterion
 from survey.taking.exclusions import stated_rules

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from survey.design.scorers import scorers_of
 from survey.models import Candidate, Scorer, Study
-from survey.models.scores import score_key, scorers_of
+from survey.models.scores import score_key
 from tropelab.tables.text import heading_key
 from tropelab.tables.write import Row
 

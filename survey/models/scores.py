@@ -13,11 +13,17 @@ class Scorer(models.Model):
     name = models.CharField(max_length=100, help_text="Of its column.")
     options = models.JSONField()
     inputs = models.JSONField(help_text="Its model's version, and its files' hashes.")
+    rubric = models.JSONField(null=True, blank=True, help_text="The criterion that it judges.")
+    is_next = models.BooleanField(
+        default=False, help_text="It takes the column over once it has given a score."
+    )
     provenance = models.JSONField(default=dict, blank=True)
 
     class Meta:
         ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_scorer_a_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name", "is_next"], name="one_scorer_a_name")
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -41,8 +47,3 @@ class Score(models.Model):
 def score_key(item: ItemRow, candidate: str) -> str:
     cells = sorted((heading, cell) for heading, cell in item.cells().items() if cell)
     return hashlib.sha256(repr((cells, candidate)).encode()).hexdigest()
-
-
-def scorers_of(study: Study) -> models.QuerySet[Scorer]:
-    """A simulation's copy has those of its study."""
-    return Scorer.objects.filter(study=study.rehearses_id or study.id)

@@ -4,7 +4,7 @@ import pytest
 
 from modelruns.models import ScoreChunk
 from modelruns.studyfiles import load_study
-from survey.design.launch import launch
+from survey.design.launch import launch, review_study
 from survey.models import Answer, Score
 from tests.support.helpers import command, command_json, exported
 from tests.support.hosting import completion, failure
@@ -79,6 +79,36 @@ def test_a_column_is_replaced_only_on_request_and_never_once_it_is_planned(judge
     assert column("mild") == column("judge")
 
 
+def test_scores_stay_if_their_replacement_fails_and_go_with_a_reworded_question(judge, study_file):
+    tables = criteria("scale") + '[analysis]\nmetric = "judge"'
+    load_study(study_file(tables, **outputs(3, 2)))
+    command("score", "trial", *JUDGE)
+    before = column("judge")
+    with pytest.raises(UserError, match="proposes candidates"):
+        command("score", "trial", "--model", "chat", "--hosted", "x", "--name", "judge", "--afresh")
+    assert column("judge") == before
+    study = load_study(study_file(tables.replace("Your", "My"), **outputs(3, 2)))
+    assert not any(column("judge"))
+    assert "judged has changed" in " ".join(review_study(study).warnings)
+    with pytest.raises(UserError, match="no column"):
+        launch(study)
+    command("score", "trial", *JUDGE)
+    assert (column("judge"), "My scale?" in judge.prompts[-1]) == (before, True)
+
+
+def test_a_files_other_columns_stand_beside_its_scores(judge, tmp_path):
+    (tmp_path / "in.csv").write_text("item,candidate,context,score\nx,text 0.1,An x.,7")
+    arguments = ["score", "--candidates", "in.csv", *JUDGE, "--question", "Good?", "--out"]
+    command(*arguments, "out.csv")
+    header, row = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert (header.split(",")[5:], row.split(",")[5:]) == (
+        ["other score", "context"],
+        ["7", "An x."],
+    )
+    with pytest.raises(UserError, match="would replace"):
+        command(*arguments, "in.csv")
+
+
 def test_a_failed_run_names_its_cause_and_resumes(judge, study_file):
     load_study(study_file(criteria("scale"), **outputs(20, 2)))
     usual = judge.answer
@@ -119,3 +149,6 @@ def test_a_chat_system_reads_the_items_columns_and_redoes_an_item_whose_cell_cha
     assert generated("a,warm,2", "b,dry,2") == ["A WARM", "B DRY"]
     counts = load_study(path).systems.get().provenance["counts"]
     assert counts == {"answers by big-2027": 3, "prompt tokens": 21, "reply tokens": 9}
+    assert "lm" not in load_study(path).systems.get().options
+    with pytest.raises(UserError, match='reads "tnoe", which no item has'):
+        load_study(study_file(system.replace("Tone", "Tnoe"), systems=()))

@@ -9,13 +9,14 @@ from tropelab.errors import counted, quote
 from tropelab.systems.base import Model, Score
 from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
-from tropelab.tables.items import items_of
+from tropelab.tables.items import COLUMNS, items_of
 from tropelab.tables.read import read_table
+from tropelab.tables.text import heading_key
 
 if TYPE_CHECKING:
     import pandas as pd
 
-REQUIRED, OPTIONAL = ("item", "candidate"), ("system", "target", "source", "context")
+REQUIRED, OPTIONAL = ("item", "candidate"), ("system", *COLUMNS[1:])
 MOST_SHOWN = 20
 
 
@@ -24,6 +25,11 @@ class Scored(Result):
     model: str
     rows: Sequence[tuple[str, str | None, str, Score]]  # Item, system, candidate and score.
     notes: list[str]  # From reading the table.
+    cells: Sequence[Mapping[str, str]]  # Each row's further ones, by heading.
+
+    @property
+    def has_any(self) -> bool:
+        return any(score.value is not None for *_, score in self.rows)
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -46,8 +52,14 @@ class Scored(Result):
         return {"results": results, "notes": list(self.notes)}
 
     def table_rows(self) -> Iterator[Sequence[Any]]:
-        yield "item", "system", "candidate", "score", "problem"
-        yield from ((*texts, score.value, score.problem) for *texts, score in self.rows)
+        own = ["item", "system", "candidate", "score", "problem"]
+        used = (
+            key for cells in self.cells for key, cell in cells.items() if cell and key != "item"
+        )
+        others = list(dict.fromkeys(used))
+        yield own + [f"other {key}" if heading_key(key) in own else key for key in others]
+        for (*texts, score), cells in zip(self.rows, self.cells, strict=True):
+            yield [*texts, score.value, score.problem, *(cells.get(key, "") for key in others)]
 
     def blocks(self) -> Iterator[Block]:
         scored = [row for row in self.rows if not row[-1].problem]
@@ -71,4 +83,4 @@ def score_table(model: Model, source: Source, headings: Mapping[str, str]) -> Sc
         (item.text, system, text, next(scores) if text else Score(problem="the candidate is empty"))
         for item, system, text in zip(items, systems, texts, strict=True)
     ]
-    return Scored(model.options.model, rows, table.named_notes())
+    return Scored(model.options.model, rows, table.named_notes(), [item.cells() for item in items])

@@ -22,7 +22,7 @@ class Command(base.Command):
         add("study", nargs="?", help="a study's slug; the scores become a column of its exports")
         add("--criterion", metavar="NAME", help="whose question a judge reads")
         add("--name", help="of that column; default: the model's, and then any criterion's")
-        add("--afresh", action="store_true", help="delete that column's scores, and start over")
+        add("--afresh", action="store_true", help="replace that column's scores")
         add("--candidates", type=Path, metavar="FILE", help="or a table with item and candidate")
         add("--column", action="append", default=[], metavar="NAME=HEADING", help="repeatable")
         add("--out", type=Path, metavar="FILE", help="write the scores as a table")
@@ -39,12 +39,14 @@ class Command(base.Command):
             self.say_json(scored.to_dict())
         else:
             self.say(str(scored))
-        if all(score.problem for *_, score in scored.rows):
+        if not scored.has_any:
             raise UserError("no candidate could be scored")
 
     def _of_file(self, path: Any, options: dict[str, Any]) -> Scored:
         if any(options[key] for key in OF_A_STUDY):
             raise UserError("--criterion, --name and --afresh are for a study")
+        if options["out"] and options["out"].resolve() == path.resolve():
+            raise UserError("--out would replace the table that is read; name another file")
         encoding = options["encoding"]
         if "encoding" not in system_named(options["model"]).model_fields:
             options["encoding"] = None
@@ -52,20 +54,24 @@ class Command(base.Command):
         return api.score(chosen.load(), path, column=options["column"], encoding=encoding)
 
     def _of_study(self, slug: str, options: dict[str, Any]) -> Scored:
-        from modelruns.scoring import judged_criterion, rubric_of, score_study
+        from modelruns.scoring import judged_criterion, score_study
+        from survey.design.scorers import rubric_of
 
         if options["column"]:
             raise UserError("--column describes a file, so it needs --candidates")
         study, kind, name = stored_study(slug), system_named(options["model"]), options["model"]
+        rubric = None
         if "question" in kind.model_fields and not options["question"]:
             criterion = judged_criterion(study, options["criterion"])
             given = {key: value for key, value in options.items() if value is not None}
-            options = options | rubric_of(study, criterion) | given
+            rubric = rubric_of(study.design, criterion)
+            options = options | rubric | given
             name += f"_{criterion.name}" if study.design.asked[1:] else ""
         elif options["criterion"]:
             raise UserError("--criterion is for a judge that has no --question of its own")
         (chosen,) = modelling.chosen(options, options["model"])
         name = options["name"] or name.lower()
-        scored = score_study(study, chosen, name, options["afresh"])
-        self.remark(f"The exports have the scores as “{name}”, for --metric and --covariate.")
+        scored = score_study(study, chosen, name, options["afresh"], rubric)
+        if scored.has_any:
+            self.remark(f"The exports have the scores as “{name}”, for --metric and --covariate.")
         return scored

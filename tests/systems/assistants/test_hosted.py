@@ -70,6 +70,25 @@ def test_no_answer_is_asked_for_twice_even_after_a_failure(stand_in, monkeypatch
     assert stand_in.prompts == list("abccd")
 
 
+def test_an_answer_that_a_fault_spoilt_is_not_kept(stand_in):
+    judge, pair = api.load_model("judge", hosted="big", question="Good?"), (api.ItemRow("a"), "b")
+    with pytest.raises(api.UserError, match="no log probabilities"):
+        list(judge.score([pair]))
+    stand_in.answer = lambda _: completion("Half a", "abort")
+    with pytest.raises(api.UserError, match="broke off"):
+        replies(["a"])
+    stand_in.answer = lambda _: completion("9", odds={"9": 1})
+    assert (replies(["a"]), next(judge.score([pair])).value) == (["9"], 100)
+
+
+def test_odd_but_whole_replies_are_read(stand_in, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\r")
+    contents = [[{"type": "text", "text": "A"}], "<think>Hm.</think>\nB", "C \ud83d"]
+    stand_in.answer = lambda prompt: completion(contents[int(prompt)])
+    *good, broken = replies(list("012"))
+    assert (good, "cut off" in broken) == (["A", "B"], True)
+
+
 def test_the_key_and_the_address_reach_no_message_log_or_file(stand_in, caplog, monkeypatch):
     replies(["a"])
     stand_in.answer = lambda _: failure(400, f"{KEY} is unknown at {stand_in.address}/v1")

@@ -53,6 +53,9 @@ def test_an_encoder_decoder_writes_and_judges_as_transformers_does():
     }
     (best,) = assistant.best_words([Chat("Name a colour.")], words, 3)
     assert {each.word: each.score for each in best} == pytest.approx(expected, rel=1e-3)
+    judge = api.load_model("judge", lm=FLAN, question="Good?")
+    known, unknown = judge.score([(api.ItemRow("a"), text) for text in ("Łódź {1}", "猫")])
+    assert ("letters" in known.problem, "letters" in unknown.problem) == (False, True)
 
 
 def test_sampling_is_seeded_for_each_item(tiny_model):
@@ -73,7 +76,12 @@ def test_what_a_model_cannot_take_or_finish_is_marked_and_the_rest_goes_on(tiny_
         api.ItemRow(text, carried=(("topic", "x"),)) for text in ("a", "<|endoftext|>", "a " * 2000)
     ]
     problems = [reading.problem for reading in api.interpret(model, [*rows, "b"])]
-    parts = ["cut off at 3 tokens", "would steer", "the model takes 1,021", 'nothing for "{Topic}"']
+    parts = [
+        "cut off (max_tokens is 3)",
+        "would steer",
+        "the model takes 1,021",
+        'nothing for "{Topic}"',
+    ]
     assert all(part in problem for part, problem in zip(parts, problems, strict=True)), problems
 
 

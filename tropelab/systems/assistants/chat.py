@@ -22,6 +22,7 @@ REFUSAL = re.compile(
     r"(assist|comply|fulfil|provide|generate|answer|help (you )?with)",
     re.IGNORECASE,
 )
+THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 ITEMS_AT_ONCE = 256
 ASKING = 'What does the metaphor "{item}" mean? Answer with one adjective.'
 BEGUN = "It means that {topic} {is}"
@@ -66,14 +67,14 @@ class Writer(Asking):
             if isinstance(reply, Unreadable):
                 problem = str(reply)
                 continue
-            text = reply.text.replace("\0", "").strip()
+            text = THINKING.sub("", reply.text).replace("\0", "").strip()
             if not (flaw := self._flaw(text, reply.flaw)):
                 texts.append(text)
                 continue
             self.counts[flaw.tally] += 1
             problem = f"its reply was {flaw}"
             if flaw is Flaw.CUT_OFF:
-                problem += f" at {self.options.max_tokens} tokens (max_tokens)"
+                problem += f" (max_tokens is {self.options.max_tokens})"
             if text:
                 problem += f": {quote(text)}"
         if not texts:

@@ -32,6 +32,7 @@ MOST_ALTERNATIVES = 20  # That the protocol gives for a token.
 TOKENS_A_WORD = 12
 # OpenAI's codes for a refusal that is about one prompt alone.
 ABOUT_THE_PROMPT = ("context_length_exceeded", "content_filter", "invalid_prompt")
+BROKEN_OFF = ("abort", "error")  # vLLM's further reasons for an end.
 CAUSES = {
     401: "the server does not accept the key in OPENAI_API_KEY",
     403: "the server does not let the key in OPENAI_API_KEY use this model",
@@ -45,7 +46,7 @@ class Hosted(Assistant):
 
     def __init__(self, model: str) -> None:
         super().__init__()
-        address, key = (os.environ.get(name) for name in ("OPENAI_BASE_URL", "OPENAI_API_KEY"))
+        address, key = map(_setting, ("OPENAI_BASE_URL", "OPENAI_API_KEY"))
         if not (address or key):
             raise UserError(
                 "a hosted model needs OPENAI_API_KEY, OPENAI_BASE_URL or both in the environment "
@@ -56,7 +57,9 @@ class Hosted(Assistant):
             raise UserError(f"TROPELAB_HOSTED_AT_ONCE must be from 1 to {MOST_AT_ONCE}")
         self.model, self.at_once, self.counting = model, int(at_once), threading.Lock()
         # The client insists on a key, which a local server does not need.
-        self.client = openai.OpenAI(api_key=key or "unset", max_retries=RETRIES)
+        self.client = openai.OpenAI(
+            base_url=address or None, api_key=key or "unset", max_retries=RETRIES
+        )
         url = str(self.client.base_url).rstrip("/")
         parts = urlsplit(url)
         self.secrets = [each for each in (key, url, parts.netloc, parts.hostname) if each]
@@ -72,8 +75,8 @@ class Hosted(Assistant):
         def shares(choice: Choice) -> list[float] | Unreadable:
             if _reply(choice).flaw is Flaw.REFUSED:
                 return Unreadable("the model refused")
-            if not (choice.logprobs and choice.logprobs.content):
-                raise UserError("the server gives no log probabilities, which a judge needs")
+            assert choice.logprobs
+            assert choice.logprobs.content
             tops = choice.logprobs.content[0].top_logprobs
             return [sum(math.exp(t.logprob) for t in tops if t.token.strip() == d) for d in digits]
 
@@ -126,7 +129,7 @@ class Hosted(Assistant):
         path = home.folder("answers", key[:2]) / f"{key}.json"
         with FileLock(path.with_suffix(".lock")):
             if not path.exists():
-                answer = self._completion(request).to_json(warnings=False)
+                answer = json.dumps(self._completion(request).to_dict(warnings=False))
                 with replacing(path) as file:
                     file.write(answer.encode())
         completion = ChatCompletion.construct(**json.loads(path.read_bytes()))
@@ -138,7 +141,8 @@ class Hosted(Assistant):
         return completion.choices[0]
 
     def _completion(self, request: dict[str, Any]) -> ChatCompletion:
-        """The client's errors name the address, and a server's may quote the key."""
+        """One that is worth keeping. The client's errors name the address, and a server's may quote
+        the key."""
         try:
             found = self.client.chat.completions.create(**request)
         except openai.APIStatusError as error:
@@ -155,14 +159,32 @@ class Hosted(Assistant):
             found = None
         if not (isinstance(found, ChatCompletion) and found.choices and found.choices[0].message):
             raise UserError("the server's answer is no chat completion; check OPENAI_BASE_URL")
+        choice = found.choices[0]
+        if choice.finish_reason in BROKEN_OFF:
+            raise UserError("the server broke off an answer")
+        has_odds = choice.logprobs and choice.logprobs.content
+        if "logprobs" in request and not has_odds and _reply(choice).flaw is not Flaw.REFUSED:
+            raise UserError("the server gives no log probabilities, which a judge needs")
         return found
 
     def _without_secrets(self, text: str) -> str:
         return re.sub("|".join(map(re.escape, self.secrets)), "…", text)
 
 
+def _setting(name: str) -> str:
+    value = os.environ.get(name, "").strip()
+    if not (value.isascii() and value.isprintable()):
+        raise UserError(f"{name} has a character that cannot be sent, such as a curly quote")
+    return value
+
+
 def _reply(choice: Choice) -> Reply:
     if choice.message.refusal or choice.finish_reason == "content_filter":
         return Reply(choice.message.refusal or "", Flaw.REFUSED)
-    is_cut = choice.finish_reason == "length"
-    return Reply(choice.message.content or "", Flaw.CUT_OFF if is_cut else None)
+    text: Any = choice.message.content or ""
+    if isinstance(text, list):  # Some servers answer in parts.
+        text = "".join(part["text"] for part in text if part.get("type") == "text")
+    # Half of a character that takes two UTF-16 units cannot be stored.
+    whole = text.encode(errors="ignore").decode()
+    is_cut = choice.finish_reason == "length" or whole != text
+    return Reply(whole, Flaw.CUT_OFF if is_cut else None)

@@ -1,6 +1,7 @@
 """A hub model that runs here: a causal one through its chat template, or an encoder-decoder."""
 
 import math
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -25,7 +26,6 @@ R = TypeVar("R")
 
 ANSWER_ROOM = 16  # Tokens that a prompt must leave for a word or a number.
 ROWS_AT_ONCE = 32
-MOST_UNKNOWN = 0.1  # Of a prompt's tokens.
 
 
 def load_assistant(name: str, precision: str) -> "Local":
@@ -124,8 +124,11 @@ class Local(Assistant):
                 f"its prompt is {len(tokens):,} tokens, and the model takes "
                 f"{max(self.network.limit - room, 0):,} before a reply of this length"
             )
-        if tokens.count(self.tokenizer.unk_token_id) > MOST_UNKNOWN * len(tokens):
-            raise Unreadable("the model lacks many of its prompt's characters")
+        if self.tokenizer.unk_token_id in tokens:
+            for word in re.findall(r"\w+", f"{chat.system} {chat.user}"):
+                letters = self.tokenizer(list(word), add_special_tokens=False).input_ids
+                if all(self.tokenizer.unk_token_id in each for each in letters):
+                    raise Unreadable(f"the model knows none of the letters of {quote(word)}")
         return tokens
 
 

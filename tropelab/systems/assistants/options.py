@@ -1,10 +1,10 @@
 """The options of the systems that ask an instruction-tuned model."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, model_serializer, model_validator
 
 from tropelab.errors import listing, quote
 from tropelab.systems.base import Asset, Name, Options, Precision, Unreadable
@@ -42,6 +42,10 @@ class AssistantOptions(Options):
         if self.hosted and (self.lm != SMOLLM or self.precision != "auto"):
             raise ValueError("a hosted model takes neither lm nor precision")
         return self
+
+    @model_serializer(mode="wrap")
+    def _without_the_unused_model(self, dump: Callable) -> dict:
+        return {key: value for key, value in dump(self).items() if not self.hosted or key != "lm"}
 
     def files(self) -> dict[str, str]:
         return {

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from tropelab.systems.assistants.options import AssistantOptions, Template
+from tropelab.systems.assistants.options import AssistantOptions, Template, placeholders
 from tropelab.systems.base import Model, Name
 from tropelab.systems.metaphor.options import LEXICON
 
@@ -31,7 +31,15 @@ class ChatOptions(AssistantOptions):
             raise ValueError("the protocol for hosted models has no way to begin a reply")
         if self.adjectives and self.temperature:
             raise ValueError("adjectives are ranked and not sampled, so leave out temperature")
+        if self.prompt and not any(map(placeholders, self.templates())):
+            raise ValueError("the prompt is the same for every item; write {item} in it")
         return self
+
+    def columns(self) -> set[str]:
+        """A metaphor's parts are read from its form."""
+        return super().columns() - (
+            {"topic", "is", "target", "source"} if self.adjectives else set()
+        )
 
     def templates(self) -> list[str]:
         return [*super().templates(), self.reply_start]

@@ -43,9 +43,9 @@ def refuse_an_order_by_answer(table: Table, ratings: Sequence[float | None]) -> 
         if decided >= ENOUGH_DECIDED and most > ONE_SIDED * decided:
             raise UserError(
                 f"{table.name}: the {side} system wins {most:,} of {decided:,} decided choices"
-                f"{f' for {quote(name)}' if name else ''}. Either people only pressed that side, or "
-                "the table names the winner there. Give first and second in the order shown or, if "
-                "that is unknown, in the order of their names"
+                f"{f' for {quote(name)}' if name else ''}. Either people only pressed that side, "
+                "or the table names the winner there. Give first and second in the order shown or, "
+                "if that is unknown, in the order of their names"
             )
 
 
