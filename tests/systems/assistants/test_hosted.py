@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.support.helpers import from_hub
+from tests.support.helpers import from_hub, once
 from tests.support.hosting import KEY, completion, failure
 from tests.support.network import free_port, listening, wait_until
 from tropelab import api
@@ -133,7 +133,7 @@ def test_a_judge_weighs_the_answers_by_their_probability(stand_in, options, scor
     assert stand_in.prompts[0].endswith("Item: a\nCandidate: {item}")
 
 
-@pytest.mark.skipif("DATABASE_URL" in os.environ, reason="it uses no database, so once is enough")
+@once
 def test_a_real_server_gives_what_the_model_gives_here(monkeypatch, tmp_path):
     name, port = from_hub("HuggingFaceTB/SmolLM2-135M-Instruct"), free_port()
     serve = [Path(sys.executable).with_name("transformers"), "serve", "--dtype", "float32"]

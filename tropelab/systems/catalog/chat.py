@@ -10,7 +10,7 @@ from tropelab.systems.metaphor.options import LEXICON
 
 
 class ChatOptions(AssistantOptions):
-    summary = "an instruction-tuned model's reading (a 3.4 GB download)"
+    summary = "a chat model's reading (a 3.4 GB download)"
     smallest_chunk = 64
     in_dashboard = {"adjectives": True}
 

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from tropelab.systems.backends.device import device
 from tropelab.systems.backends.hub import Checkpoint
-from tropelab.systems.backends.language import LanguageModel
+from tropelab.systems.backends.language import LONGEST_WORD, LanguageModel
 from tropelab.systems.backends.network import CAUSAL, load_network
 from tropelab.systems.backends.tree import Tokens
 from tropelab.systems.catalog.consensus import ConsensusOptions
@@ -81,7 +81,9 @@ class Consensus(VectorModel):
             [sharing[first] for first in self.firsts], device=device()
         ).log()
         self.commonness = self._after(READINGS, [(NO_METAPHOR, first) for first in self.firsts])
-        self._after(VERDICTS, [("Metaphor:", self.firsts[0])])  # So that no phrase waits for it.
+        # So that no phrase waits for the examples, or for a trial of a tree of its depth.
+        self._after(VERDICTS, [("Metaphor:", self.firsts[0])])
+        self.language.trees.takes_tree(len(self.language.encode(VERDICTS)) + LONGEST_WORD)
 
     @property
     def unit(self) -> str:
