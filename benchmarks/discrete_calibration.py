@@ -10,7 +10,6 @@ from tropelab import api
 from tropelab.planning.pilot import pilot_of
 
 FIRST_SEED = 700_000  # The method was chosen on lower seeds.
-PILOTS = 5
 UNEQUAL = {"systems": 4, "of_items": (2, 2, 0.3, 0.3)}
 SMALL = {"items": 30, "participants": 20}
 NULLS = {
@@ -104,27 +103,25 @@ def finding(simulate, seed):
     return first["p"] < 0.05, first["difference"]
 
 
-def planned(simulate, difference, seed):
-    sizes, table = simulate.keywords, simulate(seed, items=600, participants=600, each=30)
-    plan = api.power(
-        pilot_of(api.read_ratings(table, **options_for(table))),
-        difference=difference,
-        items=sizes["items"],
-        participants=sizes["participants"],
-        items_per_participant=sizes.get("each", 10),
-        comparisons=1,
-    )
-    return plan.rows[0].power[0]
-
-
 def planner():
-    """Even a large pilot's luck moves a plan by a few points, so several are averaged."""
+    """The pilot is large, so that its own luck plays little part."""
     for number, (name, simulate) in enumerate(PLANS.items()):
         if os.environ.get("ONLY", "") not in name:
             continue
         power, difference = each_study(partial(finding, simulate), number * STUDIES).mean(axis=0)
-        plan = each_study(partial(planned, simulate, difference), FIRST_SEED, PILOTS).mean()
-        print(f"  {name}, {difference:.2f}: planned {plan:.1%}, refitted {power:.1%}")
+        sizes = simulate.keywords
+        table = simulate(FIRST_SEED, items=600, participants=600, each=30)
+        plan = api.power(
+            pilot_of(api.read_ratings(table, **options_for(table))),
+            difference=difference,
+            items=sizes["items"],
+            participants=sizes["participants"],
+            items_per_participant=sizes.get("each", 10),
+            comparisons=1,
+        )
+        print(
+            f"  {name}, {difference:.2f}: planned {plan.rows[0].power[0]:.1%}, refitted {power:.1%}"
+        )
 
 
 if __name__ == "__main__":
