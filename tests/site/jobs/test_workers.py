@@ -132,7 +132,7 @@ def test_a_task_that_is_delivered_twice_has_one_effect(draft, broker, worker, st
     assert generate.wait(60) == 0
     assert set(Chunk.objects.values_list("attempts", flat=True)) == {1}
     assert_stored_once(toy)
-    assert all(each.log.read_text().count("Loading the model l1") <= 1 for each in workers)
+    assert all(each.log.read_text().count("Loaded the model l1") <= 1 for each in workers)
 
 
 @needs_redis
@@ -153,7 +153,7 @@ def test_a_task_that_outlasts_the_visibility_timeout_has_one_effect(
     stored = set(Candidate.objects.values_list("id", flat=True))
 
     os.kill(slow.pid, signal.SIGCONT)  # It completes a chunk that is long done.
-    wait_until(lambda: "Loading the model" in slow.log.read_text())
+    wait_until(lambda: "Loaded the model" in slow.log.read_text())
     slow.terminate()
     slow.wait(30)
     assert set(Candidate.objects.values_list("id", flat=True)) == stored
