@@ -53,18 +53,14 @@ def plan_study(
     return api.power(pilot, design=design, **options)
 
 
-def compared(study: Study) -> list[Criterion]:
-    return [criterion for criterion in study.design.asked if criterion.outcome]
-
-
 def tests_of(study: Study) -> int:
     """How many the main analysis will adjust over."""
     systems, is_every_pair = study.systems.count(), study.design.analysis.contrasts == "all"
-    return (comb(systems, 2) if is_every_pair else systems - 1) * len(compared(study))
+    return (comb(systems, 2) if is_every_pair else systems - 1) * len(study.design.compared)
 
 
 def _chosen(study: Study, name: str | None) -> Criterion:
-    if not (criteria := compared(study)):
+    if not (criteria := study.design.compared):
         raise UserError(f"{study} compares no systems, so there is no difference to plan for")
     found = [each for each in criteria if not name or fold(each.name) == fold(name)]
     if not found:
@@ -89,7 +85,7 @@ def blueprint_of(study: Study, review: Review, name: str | None = None) -> Bluep
         raise UserError(f"{first} and {second} have fewer than two items in common to plan with")
     candidates = harmonic_mean([counts[name][item] for name in (first, second) for item in common])
     excluded, why_excluded = _excluded(study)
-    notes = [f"This is the plan for {criterion.name}."] if compared(study)[1:] else []
+    notes = [f"This is the plan for {criterion.name}."] if study.design.compared[1:] else []
     if len(common) < shown:
         notes.append(
             f"{first} and {second} have only {len(common):,} of the {shown:,} items in common, "

@@ -2,7 +2,7 @@
 
 import math
 
-from analysis.blueprint import compared, plan_study, tests_of
+from analysis.blueprint import plan_study, tests_of
 from survey.dataset import measure_of
 from survey.design.launch import review_study
 from survey.design.printout import printed
@@ -29,7 +29,7 @@ def preregistration(study: Study, difference: float | None = None) -> str:
         },
         "raters": review.raters,
         "changes": [] if study.is_draft else of_size(study) + of_participants(study),
-        "powers": [_power(study, each.name, difference) for each in compared(study)],
+        "powers": [_power(study, each.name, difference) for each in study.design.compared],
         "analysis": _analysis(study, list(systems)),
     }
     return printed(study, "analysis/preregistration.html", context)
@@ -51,17 +51,17 @@ def _power(study: Study, criterion: str, difference: float | None) -> str:
 def _analysis(study: Study, systems: list[str]) -> list[str]:
     design, found = study.design, []
     options = design.analysis.options
-    if compared(study) and len(systems) > 1:
+    if study.design.compared and len(systems) > 1:
         pairs = "every pair of systems" if options.contrasts == "all" else "each system with it"
         found.append(
             f"The reference system is {choose_reference(systems, design.reference)}, and we will "
             f"compare {pairs}. A difference is clear if its two-sided p, after any adjustment, is "
             f"below {ALPHA}."
         )
-        for criterion in compared(study):
+        for criterion in study.design.compared:
             method = outcome_named(measure_of(criterion).outcome).method()
             found.append(f"The answers to “{criterion.text}” will be analysed with {method}.")
-        found += planned(options, tests_of(study), len(compared(study)), is_past=False)
+        found += planned(options, tests_of(study), len(study.design.compared), is_past=False)
         found.append(
             "Items and participants are random effects, with their own differences between systems "
             "as far as the layout allows. What happens when a model cannot be fitted is fixed by "

@@ -133,12 +133,17 @@ def throughput():
 
 
 def criteria():
+    """In five turns, since a machine's speed drifts."""
+    rates = []
     with tropelab(**THREE_CRITERIA) as (port, url, _), psycopg.connect(url) as database:
         walk(port, "/s/crowd/", ours, 20, 10, ratings=scales)
-        rate = walk(port, "/s/crowd/", ours, 600, 50, ratings=scales)
-        assert database.execute("SELECT count(*) FROM survey_answer").fetchone() == (620 * 36,)
-    peer = otree(100, 50, scales)
+        for _ in range(5):
+            rate = walk(port, "/s/crowd/", ours, 400, 50, ratings=scales)
+            rates.append((rate, otree(100, 50, scales)))
+        assert database.execute("SELECT count(*) FROM survey_answer").fetchone() == (2020 * 36,)
+    rate, peer = map(statistics.median, zip(*rates, strict=True))
     print(f"  50 at once: {rate:.1f} participants a second; oTree {peer:.2f}; {rate / peer:.1f}×")
+    print("  by turn:", *(f"{rate / peer:.1f}×" for rate, peer in rates))
 
 
 def cells():
@@ -162,13 +167,17 @@ def cells():
 def checkouts():
     """Beside up to four checkouts in CHECKOUTS, in short turns, since a machine's speed drifts."""
     folders = [ROOT, *filter(None, os.environ.get("CHECKOUTS", "").split(os.pathsep))]
-    with ExitStack() as stack:
-        ports = [stack.enter_context(tropelab(checkout=folder))[0] for folder in folders]
-        rounds = [[walk(port, "/s/crowd/", ours, 100, 50) for port in ports] for _ in range(11)]
-    for place, folder in enumerate(folders):
-        rate = statistics.median(rates[place] for rates in rounds)
-        ratio = statistics.median(rates[0] / rates[place] for rates in rounds)
-        print(f"  {folder}: {rate:.1f} participants a second; this one is {ratio:.2f}× that")
+    for ratings, study in ((sliders, {}), (scales, THREE_CRITERIA)):
+        with ExitStack() as stack:
+            ports = [stack.enter_context(tropelab(checkout=each, **study))[0] for each in folders]
+            rounds = [
+                [walk(port, "/s/crowd/", ours, 100, 50, ratings=ratings) for port in ports]
+                for _ in range(11)
+            ]
+        for place, folder in enumerate(folders):
+            rate = statistics.median(rates[place] for rates in rounds)
+            ratio = statistics.median(rates[0] / rates[place] for rates in rounds)
+            print(f"  {ratings.__name__}, {folder}: {rate:.1f} a second; this one is {ratio:.2f}×")
 
 
 def stampede():

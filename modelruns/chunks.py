@@ -1,18 +1,14 @@
 """What a worker does with one chunk."""
 
 from collections import Counter
-from collections.abc import Sequence
 from importlib.metadata import version
-
-from django.db.models import QuerySet
 
 from modelruns.memory import model_for
 from modelruns.models import Chunk, Run, ScoreChunk
-from modelruns.scoring import pairs_of, take_over
+from modelruns.scoring import take_over_if_whole, to_score
 from modelruns.storing import Result, provenance_so_far, store
-from survey.models import Item, Score, Scorer
-from survey.models.scores import score_key
-from survey.studies import BATCH, editing, locked
+from survey.models import Score, Scorer
+from survey.studies import BATCH, batches, editing, locked
 from tropelab.errors import Message, UserError, listing
 from tropelab.systems.base import Model
 from tropelab.systems.options import parse_options
@@ -26,7 +22,7 @@ def interpret_chunk(chunk: Chunk) -> None:
         return
     system, inputs = run.system, {"version": run.version, "file_hashes": run.file_hashes}
     model = _model(system.options or {}, inputs, provenance_so_far(run))
-    wanted, near = set(chunk.item_ids), _near(system.study_id, chunk.item_ids)
+    wanted, near = set(chunk.item_ids), chunk.near(system.study_id)
     rows = {item.id: item.row for item in near if item.id in wanted}
     found = model.propose(list(rows.values()), system.study.design.candidates_per_system)
     results = [
@@ -45,11 +41,10 @@ def score_chunk(chunk: ScoreChunk) -> None:
     if not (scorer := Scorer.objects.filter(id=chunk.scorer_id).first()):
         return
     model, wanted = _model(scorer.options, scorer.inputs, scorer.provenance), set(chunk.item_ids)
-    items = (item for item in _near(scorer.study_id, chunk.item_ids) if item.id in wanted)
-    pairs = {score_key(*pair): pair for pair in pairs_of(items).values()}
-    keys = list(pairs)
-    for start in range(0, len(keys), BATCH):
-        for score in scorer.scores.filter(key__in=keys[start : start + BATCH]):
+    items = chunk.near(scorer.study_id)
+    pairs = {each.key: (each.item, each.text) for each in to_score(items) if each.item_id in wanted}
+    for keys in batches(list(pairs)):
+        for score in scorer.scores.filter(key__in=keys):
             del pairs[score.key]
     scores = [
         Score(scorer=scorer, key=key, value=score.value, problem=score.problem)
@@ -59,10 +54,9 @@ def score_chunk(chunk: ScoreChunk) -> None:
         if chunk.finish():
             scorer.refresh_from_db()
             scorer.provenance = _provenance(scorer.provenance, model, scorer.inputs)
-            if scorer.is_next and any(score.value is not None for score in scores):
-                take_over(scorer)
-            scorer.save(update_fields=["provenance", "is_next"])
+            scorer.save(update_fields=["provenance"])
             Score.objects.bulk_create(scores, BATCH, ignore_conflicts=True)
+            take_over_if_whole(scorer)
 
 
 def _model(stored: dict, inputs: dict, earlier: dict) -> Model:
@@ -75,11 +69,6 @@ def _model(stored: dict, inputs: dict, earlier: dict) -> Model:
     model = model_for(options, inputs["file_hashes"], earlier)
     model.counts.clear()
     return model
-
-
-def _near(study_id: int, ids: Sequence[int]) -> QuerySet[Item]:
-    """A range is far quicker to ask for than a list of hundreds of IDs."""
-    return Item.objects.filter(study=study_id, id__range=(min(ids), max(ids))).order_by()
 
 
 def _provenance(earlier: dict, model: Model, inputs: dict) -> dict:

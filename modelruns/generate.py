@@ -1,25 +1,21 @@
 """Runs a study's models and waits for them."""
 
-from tqdm import tqdm
-
 from modelruns.runs import (
     awaiting_replacement,
     chunks_of,
     needs_generating,
     progress,
     start_runs,
+    wait_for,
 )
 from survey.models import Study
 from tropelab.errors import UserError, listing
 from tropelab.site.jobs.dispatch import send
-from tropelab.site.jobs.foreground import see_through
 
 
 def generate(study: Study, chunk_size: int | None = None, afresh: bool = False) -> None:
     send(start_runs(study, chunk_size, afresh))
-    with tqdm(desc="Generating", total=progress(study).total, disable=None) as bar:
-        for _ in see_through(chunks_of(study)):
-            bar.update(progress(study).done - bar.n)
+    wait_for(chunks_of(study), "Generating")
     now = progress(study)
     if now.done == now.total:
         if needs_generating(study):

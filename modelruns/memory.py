@@ -42,7 +42,11 @@ def _load(options: Options) -> Model:
     _models[key] = _models.pop(key, None)  # From here on, all the others are idle.
     if (model := _models[key]) is None:
         _evict_all_but(MOST_MODELS)
-        model = _models[key] = making_room(options.load)
+        try:
+            model = making_room(options.load)
+        finally:
+            del _models[key]
+        _models[key] = model
         logger.info("Loaded the model %s on %s", options.model, model.device)
     return model
 

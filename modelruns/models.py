@@ -33,13 +33,27 @@ class Replacement(models.Model):
         return f"replacement for {self.item}"
 
 
-class Chunk(Job):
-    TASK = "modelruns.tasks.run_chunk"
+class ItemJob(Job):
+    """A model's work on some of a study's items."""
+
     QUEUE = "models"
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="chunks")
     item_ids = models.JSONField()
     size = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+
+    def near(self, study_id: int) -> models.QuerySet[Item]:
+        """Its items and those between. A range is far quicker to ask for than hundreds of IDs."""
+        span = min(self.item_ids), max(self.item_ids)
+        return Item.objects.filter(study=study_id, id__range=span).order_by()
+
+
+class Chunk(ItemJob):
+    TASK = "modelruns.tasks.run_chunk"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="chunks")
 
     def __str__(self) -> str:
         return f"chunk {self.id}"
@@ -48,13 +62,10 @@ class Chunk(Job):
         return Chunk.objects.filter(run=self.run_id)
 
 
-class ScoreChunk(Job):
+class ScoreChunk(ItemJob):
     TASK = "modelruns.tasks.run_score_chunk"
-    QUEUE = "models"
 
     scorer = models.ForeignKey(Scorer, models.CASCADE, related_name="+")
-    item_ids = models.JSONField()
-    size = models.PositiveIntegerField()
 
     def __str__(self) -> str:
         return f"chunk {self.id} of {self.scorer}"

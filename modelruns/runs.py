@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from django.db.models import QuerySet, Sum
+from tqdm import tqdm
 
 from modelruns.assets import inputs_of
 from modelruns.models import Chunk, Run
@@ -12,6 +13,7 @@ from survey.design.drafts import is_outdated, is_superseded
 from survey.models import Candidate, Failure, Study, System
 from survey.studies import BATCH, editing
 from tropelab.errors import Message
+from tropelab.site.jobs.foreground import see_through
 from tropelab.site.jobs.models import Job
 from tropelab.systems.assistants.base import left_out
 from tropelab.systems.base import Options
@@ -56,6 +58,15 @@ def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False
 def chunked(ids: list[int], options: Options, size: int | None = None) -> list[list[int]]:
     size = min(size or max(len(ids) // CHUNKS, options.smallest_chunk), LARGEST_CHUNK)
     return [ids[at : at + size] for at in range(0, len(ids), size)]
+
+
+def wait_for(chunks: QuerySet, label: str) -> None:
+    def size(**conditions: str) -> int:
+        return chunks.filter(**conditions).aggregate(size=Sum("size", default=0))["size"]
+
+    with tqdm(desc=label, total=size(), disable=None) as bar:
+        for _ in see_through(chunks):
+            bar.update(size(state=Job.State.DONE) - bar.n)
 
 
 def _current_run(system: System, inputs: dict[str, object], afresh: bool) -> Run:
@@ -105,8 +116,9 @@ def awaiting_replacement(study: Study) -> list[System]:
 
 def remarks(study: Study) -> list[str]:
     """What a worker found, for a researcher who does not see its log."""
-    found = {system.provenance.get("vectors_warning") for system in study.systems.all()}
+    found = set()
     for system in study.systems.all():
+        found.add(system.provenance.get("vectors_warning"))
         if flawed := left_out(system.provenance.get("counts", {})):
             found.add(f"{system}: {flawed}")
     return sorted(filter(None, found))

@@ -1,47 +1,49 @@
 """Scores a study's candidates with a model, on workers. Unlike generating, it may follow launch."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import Sum
-from tqdm import tqdm
+from django.db.models import QuerySet
 
 from modelruns.assets import anchor, inputs_of
 from modelruns.models import ScoreChunk
-from modelruns.runs import chunked
+from modelruns.runs import chunked, wait_for
 from survey.design.scorers import is_current
 from survey.exports.further import available
 from survey.models import Candidate, Item, Scorer, Study
 from survey.models.scores import score_key
-from survey.responses.base import About, Criterion
 from survey.studies import BATCH, locked
-from tropelab.errors import UserError, listing, quote
+from tropelab.errors import UserError, quote
 from tropelab.site.jobs.dispatch import send
-from tropelab.site.jobs.foreground import see_through
 from tropelab.site.jobs.models import Job
 from tropelab.systems.base import Options, Score
 from tropelab.systems.scoring import Scored
 from tropelab.tables.items import ItemRow
 from tropelab.tables.ratings.codebook import RATING_COLUMNS
-from tropelab.tables.text import fold, heading_key
+from tropelab.tables.text import heading_key
 
 LONGEST_NAME = 100
 
 
-def judged_criterion(study: Study, name: str | None) -> Criterion:
-    """The one of that name, or else the only one that rates each candidate."""
-    rated = study.design.asking(About.EACH)
-    if not rated:
-        raise UserError(
-            f"a judge rates one candidate at a time, and no criterion of {study} does; give it a "
-            "--question of its own"
-        )
-    found = [each for each in rated if not name or fold(each.name) == fold(name)]
-    if len(found) != 1:
-        names = listing([each.name for each in rated if each.name], 20)
-        raise UserError(f"--criterion must be one of {names}" if names else "leave out --criterion")
-    return found[0]
+class ToScore(NamedTuple):
+    item_id: int
+    item: ItemRow
+    system: str
+    text: str
+    key: str
+
+
+def to_score(items: QuerySet[Item]) -> list[ToScore]:
+    """Their candidates, in the order of the exports."""
+    rows = {item.id: item.row for item in items}
+    candidates = Candidate.objects.filter(item__in=items.values("id"))
+    ordered = candidates.order_by("item__position", "system", "rank")
+    return [
+        ToScore(id, rows[id], system, text, score_key(rows[id], text))
+        for id, system, text in ordered.values_list("item", "system__name", "text")
+        if id in rows
+    ]
 
 
 def score_study(
@@ -53,13 +55,7 @@ def score_study(
     scorer = _started(study, options, name, wanted, afresh)
     chunks = ScoreChunk.objects.filter(scorer=scorer)
     send(list(chunks.filter(state=Job.State.WAITING)))
-
-    def size(**states: Any) -> int:
-        return chunks.filter(**states).aggregate(size=Sum("size", default=0))["size"]
-
-    with tqdm(desc="Scoring", total=size(), disable=None) as bar:
-        for _ in see_through(chunks):
-            bar.update(size(state=Job.State.DONE) - bar.n)
+    wait_for(chunks, "Scoring")
     if failed := chunks.filter(state=Job.State.FAILED).first():
         raise UserError(f"{failed.problem}. Scoring again goes on from here")
     if not Scorer.objects.filter(id=scorer.id).exists():
@@ -73,21 +69,22 @@ def _started(
     """Adds chunks for the candidates that are neither scored nor under way."""
     if study.is_simulated:
         raise UserError(f"{study} has the scores of {study.rehearses}, so score that study")
+    # Hashing takes a while, and arrivals wait for the lock, so it comes first.
+    if not (candidates := to_score(study.items.filter(dropped=""))):
+        raise UserError(f"{study} has no candidates to score; generate or upload them first")
     with locked(study.id):
-        pairs = pairs_of(study.items.filter(dropped=""))
-        if not pairs:
-            raise UserError(f"{study} has no candidates to score; generate or upload them first")
         scorer = _scorer(study, name, wanted, afresh)
         chunks = ScoreChunk.objects.filter(scorer=scorer)
         chunks.exclude(state__in=Job.OPEN).delete()
         done = set(scorer.scores.values_list("key", flat=True))
-        lacking = {id for (id, _), pair in pairs.items() if score_key(*pair) not in done}
+        lacking = {each.item_id for each in candidates if each.key not in done}
         lacking -= {id for chunk in chunks.all() for id in chunk.item_ids}
         new = [
             ScoreChunk(scorer=scorer, item_ids=p, size=len(p))
             for p in chunked(sorted(lacking), options)
         ]
         ScoreChunk.objects.bulk_create(new, BATCH)
+        take_over_if_whole(scorer)  # The items that it lacked may have been removed.
     return scorer
 
 
@@ -115,12 +112,16 @@ def _scorer(study: Study, name: str, wanted: Mapping[str, Any], afresh: bool) ->
     return study.scorers.create(name=name, is_next=True, **wanted)
 
 
-def take_over(scorer: Scorer) -> None:
-    """Once it has shown that it works, a scorer replaces the column's earlier one."""
+def take_over_if_whole(scorer: Scorer) -> None:
+    """A column's earlier scores stay until a new scorer has done every candidate."""
+    undone = ScoreChunk.objects.filter(scorer=scorer).exclude(state=Job.State.DONE)
+    if not scorer.is_next or undone.exists() or not scorer.scores.exclude(value=None).exists():
+        return
     for earlier in Scorer.objects.filter(study=scorer.study_id, name=scorer.name, is_next=False):
         _refuse_if_frozen(earlier)
         earlier.delete()
     scorer.is_next = False
+    scorer.save(update_fields=["is_next"])
 
 
 def _refuse_if_frozen(scorer: Scorer) -> None:
@@ -132,23 +133,9 @@ def _refuse_if_frozen(scorer: Scorer) -> None:
         )
 
 
-def pairs_of(items: Iterable[Item]) -> dict[tuple[int, str], tuple[ItemRow, str]]:
-    """What a model scores, by the item's ID and the candidate's text."""
-    rows = {item.id: item.row for item in items}
-    span = min(rows, default=0), max(rows, default=0)
-    texts = Candidate.objects.filter(item__id__range=span).values_list("item", "text")
-    return {(id, text): (rows[id], text) for id, text in texts.order_by("id") if id in rows}
-
-
 def _scored(scorer: Scorer) -> Scored:
     scores = {each.key: Score(each.value, each.problem) for each in scorer.scores.all()}
-    items = {item.id: item.row for item in scorer.study.items.filter(dropped="")}
-    candidates = Candidate.objects.filter(item__study=scorer.study, item__dropped="")
-    shown = candidates.order_by("item__position", "system", "rank")
+    candidates = to_score(scorer.study.items.filter(dropped=""))
     missing = Score(problem="the study changed while it was scored; score again")
-    rows = [
-        (items[id].text, system, text, scores.get(score_key(items[id], text), missing))
-        for id, system, text in shown.values_list("item", "system__name", "text")
-    ]
-    cells = [items[id].cells() for id in shown.values_list("item", flat=True)]
-    return Scored(scorer.options["model"], rows, [], cells)
+    rows = [(c.item.text, c.system, c.text, scores.get(c.key, missing)) for c in candidates]
+    return Scored(scorer.options["model"], rows, [], [each.item.cells() for each in candidates])

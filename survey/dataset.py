@@ -44,7 +44,7 @@ def dataset_of(study: Study, reference: str | None = None, **asked: Any) -> Data
         ],
     )
     facts = facts_of(study)
-    measures = {each.name: measure_of(each) for each in design.asked if each.outcome}
+    measures = {each.name: measure_of(each) for each in design.compared}
     data = from_frame(study.title, table, reference or facts.reference, options, facts, measures)
     unplanned = [
         f"{name}: {options.told(name)}, where the plan said {planned.told(name)}"

@@ -36,7 +36,7 @@ def show(request: Request, study: Study) -> HttpResponse:
         "systems": [f"{system} ({runs_on(system.options)})" for system in study.systems.all()],
         "preview": preview_path(study),
         "form": form,
-        "compared": [each.name for each in study.design.asked if each.outcome],
+        "compared": [each.name for each in study.design.compared],
     }
     if study.is_draft:
         context |= _checklist(request, study, review)

@@ -43,11 +43,12 @@ def add_model_options(
 ) -> None:
     """A flag for each option of that family's systems, which says whose option it is."""
     kinds = {name: kind for name, kind in systems().items() if issubclass(kind, family)}
-    parser.set_defaults(model_options=list(_fields(kinds)))
+    by_option = _fields(kinds)
+    parser.set_defaults(model_options=list(by_option))
     add = parser.add_argument_group("model options").add_argument
     if with_name:
         add("--model", required=True, help=f"one of {', '.join(kinds)}")
-    for name, fields in _fields(kinds).items():
+    for name, fields in by_option.items():
         field = next(iter(fields.values()))
         add(
             f"--{name.replace('_', '-')}",

@@ -6,43 +6,47 @@ from survey.exports.materials import Materials
 from survey.models import Study
 from survey.pages.script import Script
 from survey.responses.base import About
-from tropelab.errors import Message, UserError, quote
+from tropelab.errors import Message, UserError, counted, quote
 from tropelab.statistics.options import COLUMN_KEYS, MOST_LEVELS, NAMES, Options
 from tropelab.tables.ratings.choices import EVEN
 from tropelab.tables.ratings.codebook import RATING_COLUMNS
 from tropelab.tables.ratings.shapes import FURTHER
 
 
-def review_analysis(study: Study, script: Script) -> list[str]:
+def review_analysis(
+    study: Study, script: Script, obstacles: list[str], warnings: list[str]
+) -> None:
     design = script.design
-    obstacles: list[str] = []
     planned = design.analysis.options
     if planned == Options():
-        return []
+        return
     if not design.needs_candidates:
         key = next(name for name in NAMES if planned.told(name) != Options().told(name))
-        return [Message.about(f"analysis.{key}", "a study of typed answers compares nothing")]
+        problem = "a study of typed answers compares nothing"
+        obstacles.append(Message.about(f"analysis.{key}", problem))
+        return
     for key in COLUMN_KEYS:
         try:
-            _try_columns(study, script, key)
+            _try_columns(study, script, key, warnings)
         except UserError as error:
             obstacles.append(Message.about(f"analysis.{key}", str(error)))
-    spans = {each.name: each.span or EVEN for each in design.asked if each.outcome}
+    spans = {each.name: each.span or EVEN for each in design.compared}
     try:
         planned.check_margins(spans)
     except UserError as error:
         obstacles.append(Message.about("analysis.margin", str(error)))
-    return obstacles
 
 
-def _try_columns(study: Study, script: Script, key: str) -> None:
+def _try_columns(study: Study, script: Script, key: str, warnings: list[str]) -> None:
     options = Options().but(**{key: getattr(script.design.analysis, key)})
+    has_candidates = any(item.candidates for item in script.items.values())
     for name, heading in headings_of(study, options).items():
         if heading in OF_PAGES or heading.startswith(ANSWER):
             if problem := _unfit(script.design, key, heading):
                 raise UserError(f"{quote(name)} {problem}")
-        elif any(item.candidates for item in script.items.values()):
-            _try_cells(study, script, key, name, heading)
+        elif has_candidates and (empty := _try_cells(study, script, key, name, heading)):
+            problem = f"{quote(name)} is empty for {counted(empty, 'candidate')}"
+            warnings.append(Message.about(f"analysis.{key}", problem))
 
 
 def _unfit(design: Design, key: str, heading: str) -> str:
@@ -62,8 +66,8 @@ def _unfit(design: Design, key: str, heading: str) -> str:
     return f"will not have 2 to {MOST_LEVELS} fixed values for the answers that are analysed"
 
 
-def _try_cells(study: Study, script: Script, key: str, name: str, heading: str) -> None:
-    """Reads those of the candidates that will be shown, as the analysis will."""
+def _try_cells(study: Study, script: Script, key: str, name: str, heading: str) -> int:
+    """Reads the shown candidates' cells as the analysis will, and gives how many are empty."""
     import pandas as pd
 
     from tropelab.statistics.columns import take_columns
@@ -95,3 +99,4 @@ def _try_cells(study: Study, script: Script, key: str, name: str, heading: str) 
             and (read.groupby("rating_id")[column].nunique() > 1).any()
         ):
             raise UserError(f"{quote(name)} must be a number to be controlled for in choices")
+    return sum(not cell for *_, cell in rows)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from operator import attrgetter
 
 from django.db import transaction
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ from survey.design.scorers import scorers_of
 from survey.design.spec import Design
 from survey.design.studyfile import Draft, check_slug
 from survey.models import Candidate, Failure, Item, Study, System
-from survey.studies import BATCH, default_cap, editing, locked, refuse_retired
+from survey.studies import BATCH, batches, default_cap, editing, locked, refuse_retired
 from survey.taking.coverage import LOTS
 from tropelab.errors import UserError, explain, listing, quote
 from tropelab.systems.options import parse_options, system_named
@@ -40,50 +41,18 @@ def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
         earlier_count = study.design.candidates_per_system
         Study.objects.filter(id=study.id).update(**fields)
         study.refresh_from_db()
-        items = _save_items(study, draft)
+        _check_prompts(draft)
+        items, edited = _save_items(study, draft)
+        _forget_answers(study, edited)
         _save_systems(study, draft, items, earlier_count)
     return study
 
 
-def _save_items(study: Study, draft: Draft) -> dict[str, list[Item]]:
-    """Gives the items by their text, which candidates are for. An item that stays keeps its own."""
-    rows, respelled, read = draft.items, draft.respelled, _columns_read(draft)
-
-    def as_read(row: ItemRow) -> tuple:
-        """An item stays if all that the models read of it does."""
-        cells = (
-            {(key, cell) for key, cell in row.cells().items() if cell and heading_key(key) in read}
-            if read
-            else ()
-        )
-        return row.text, row.target, row.source, row.context, frozenset(cells)
-
-    old = {as_read(item.row): item for item in study.items.all()}
-    dropped = {(respelled.get(i.text, i.text), i.context): i.dropped for i in old.values()}
-    items, new, changed = defaultdict(list), [], []
-    for position, row in enumerate(rows):
-        fields = vars(row) | {"carried": dict(row.carried), "position": position}
-        if item := old.pop(as_read(row), None):
-            if (item.row, item.position) != (row, position):
-                vars(item).update(fields)
-                changed.append(item)
-        else:
-            why = dropped.get((row.text, row.context), "")
-            new.append(item := Item(study=study, dropped=why, lottery=_lot(row), **fields))
-        items[row.text].append(item)
-    gone = [item.id for item in old.values()]
-    for start in range(0, len(gone), BATCH):
-        Item.objects.filter(id__in=gone[start : start + BATCH]).delete()
-    Item.objects.bulk_update(changed, ["position", "group", "condition", "carried"], BATCH)
-    Item.objects.bulk_create(new, BATCH)
-    return items
-
-
-def _columns_read(draft: Draft) -> set[str]:
-    """By the systems' prompts. One that no item has would leave a system without candidates."""
+def _check_prompts(draft: Draft) -> None:
+    """A column that no item has would leave a system without candidates."""
     read = {name: parse_options(options).columns() for name, options in draft.file.systems.items()}
     if not any(read.values()) or not draft.items:
-        return set()
+        return
     has = {key for row in draft.items for key, cell in row.cells().items() if cell}
     for name, columns in read.items():
         if lacking := columns - set(map(heading_key, has)):
@@ -91,7 +60,49 @@ def _columns_read(draft: Draft) -> set[str]:
                 f"the prompt of {name} reads {listing(sorted(lacking))}, which no item has; the "
                 f"items have {listing(sorted(has), 20)}"
             )
-    return set().union(*read.values())
+
+
+def _save_items(study: Study, draft: Draft) -> tuple[dict[str, list[Item]], dict[int, set[str]]]:
+    """Gives the items by their text, which candidates are for, and the edited columns by item.
+
+    An item stays, with its candidates, if what every model reads of it does.
+    """
+    identity = attrgetter("text", "target", "source", "context")
+    old = {identity(item): item for item in study.items.all()}
+    dropped = {(draft.respelled.get(i.text, i.text), i.context): i.dropped for i in old.values()}
+    items, new, changed, edited = defaultdict(list), [], [], {}
+    for position, row in enumerate(draft.items):
+        fields = vars(row) | {"carried": dict(row.carried), "position": position}
+        if item := old.pop(identity(row), None):
+            if (item.row, item.position) != (row, position):
+                edited[item.id] = {key for key, _ in _filled(item.row) ^ _filled(row)}
+                vars(item).update(fields)
+                changed.append(item)
+        else:
+            why = dropped.get((row.text, row.context), "")
+            new.append(item := Item(study=study, dropped=why, lottery=_lot(row), **fields))
+        items[row.text].append(item)
+    for ids in batches([item.id for item in old.values()]):
+        Item.objects.filter(id__in=ids).delete()
+    Item.objects.bulk_update(changed, ["position", "group", "condition", "carried"], BATCH)
+    Item.objects.bulk_create(new, BATCH)
+    return items, edited
+
+
+def _filled(row: ItemRow) -> set[tuple[str, str]]:
+    return {(heading_key(heading), cell) for heading, cell in row.cells().items() if cell}
+
+
+def _forget_answers(study: Study, edited: dict[int, set[str]]) -> None:
+    """Those whose prompt read an edited cell, whether they are stored or still under way."""
+    for system in study.systems.filter(options__isnull=False):
+        made_with, *_ = system.provenance.get(MADE_WITH, [system.options])
+        read = parse_options(made_with).columns() | parse_options(system.options or {}).columns()
+        if stale := [id for id, columns in edited.items() if columns & read]:
+            for ids in batches(stale):
+                system.candidates.filter(item__in=ids).delete()
+                system.failures.filter(item__in=ids).delete()
+            _succeed(system, options=system.options, provenance=system.provenance)
 
 
 def _lot(row: ItemRow) -> int:

@@ -86,7 +86,7 @@ def review_study(study: Study) -> Review:
         if not is_current(scorer, study.design)
     ]
     _review_design(design, review)
-    review.obstacles += review_analysis(study, review.script)
+    review_analysis(study, review.script, review.obstacles, review.warnings)
     return review
 
 

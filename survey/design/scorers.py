@@ -4,7 +4,24 @@ from typing import Any
 
 from survey.design.spec import Design
 from survey.models import Scorer, Study
-from survey.responses.base import Criterion
+from survey.responses.base import About, Criterion
+from tropelab.errors import UserError, listing
+from tropelab.tables.text import fold
+
+
+def judged_criterion(study: Study, name: str | None) -> Criterion:
+    """The one of that name, or else the only one that rates each candidate."""
+    rated = study.design.asking(About.EACH)
+    if not rated:
+        raise UserError(
+            f"a judge rates one candidate at a time, and no criterion of {study} does; give it a "
+            "--question of its own"
+        )
+    found = [each for each in rated if not name or fold(each.name) == fold(name)]
+    if len(found) != 1:
+        names = listing([each.name for each in rated if each.name], 20)
+        raise UserError(f"--criterion must be one of {names}" if names else "leave out --criterion")
+    return found[0]
 
 
 def rubric_of(design: Design, criterion: Criterion) -> dict[str, Any]:

@@ -133,6 +133,11 @@ class Design(Schema):
         return next(named, self.asked[0])
 
     @property
+    def compared(self) -> list[Criterion]:
+        """The criteria whose answers compare systems."""
+        return [criterion for criterion in self.asked if criterion.outcome]
+
+    @property
     def needs_candidates(self) -> bool:
         return any(criterion.about is not About.ITEM for criterion in self.asked)
 

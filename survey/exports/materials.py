@@ -1,6 +1,6 @@
 """What the tables say about items and candidates, with the other columns that they came with."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -30,23 +30,26 @@ class Materials:
         fields = ("id", "item", "system__name", "rank", "text", "score", "carried")
         rows = candidates.order_by("item__position", "system", "rank").values_list(*fields)
         self.candidates = {id: Proposal(*values) for id, *values in rows}
-        for scorer in scorers_of(study):
-            self._add(scorer)
+        if scorers := scorers_of(study):
+            self._add(scorers)
         items = self.items.values()
         self._own = [name for name in OF_ITEMS if any(getattr(item, name) for item in items)]
         self._of_items = sorted({key for item in items for key in item.carried})
         self._of_candidates = sorted({k for c in self.candidates.values() for k in c.carried or ()})
 
-    def _add(self, scorer: Scorer) -> None:
-        """Its scores are carried like any column that the candidates came with."""
-        values = dict(scorer.scores.exclude(value=None).values_list("key", "value"))
+    def _add(self, scorers: list[Scorer]) -> None:
+        """Their scores are carried like any column that the candidates came with."""
         taken = {heading_key(key) for c in self.candidates.values() for key in c.carried or ()}
-        name = f"model_{scorer.name}" if heading_key(scorer.name) in taken else scorer.name
+        scores: dict[str, dict[str, str]] = defaultdict(dict)
+        for scorer in scorers:
+            name = f"model_{scorer.name}" if heading_key(scorer.name) in taken else scorer.name
+            taken.add(heading_key(name))
+            for key, value in scorer.scores.exclude(value=None).values_list("key", "value"):
+                scores[key][name] = repr(value)
         rows = {id: item.row for id, item in self.items.items()}
         for id, each in self.candidates.items():
-            if (value := values.get(score_key(rows[each.item], each.text))) is not None:
-                carried = (each.carried or {}) | {name: repr(value)}
-                self.candidates[id] = each._replace(carried=carried)
+            if own := scores.get(score_key(rows[each.item], each.text)):
+                self.candidates[id] = each._replace(carried=(each.carried or {}) | own)
 
     def header(self, columns: Sequence[str], candidates: Iterable[str] = ("",)) -> list[str]:
         """After `columns`, the items' others and then, for each of these prefixes, a candidate's.

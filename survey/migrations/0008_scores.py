@@ -35,7 +35,7 @@ class Migration(migrations.Migration):
                     "is_next",
                     models.BooleanField(
                         default=False,
-                        help_text="It takes the column over once it has given a score.",
+                        help_text="It takes the column over once it has done every candidate.",
                     ),
                 ),
                 ("provenance", models.JSONField(blank=True, default=dict)),

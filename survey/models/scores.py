@@ -15,7 +15,7 @@ class Scorer(models.Model):
     inputs = models.JSONField(help_text="Its model's version, and its files' hashes.")
     rubric = models.JSONField(null=True, blank=True, help_text="The criterion that it judges.")
     is_next = models.BooleanField(
-        default=False, help_text="It takes the column over once it has given a score."
+        default=False, help_text="It takes the column over once it has done every candidate."
     )
     provenance = models.JSONField(default=dict, blank=True)
 

@@ -22,7 +22,7 @@ from survey.design.spec import Design
 from survey.models import Item
 from survey.pages.plans import Hand
 from survey.pages.script import Script
-from survey.studies import BATCH
+from survey.studies import batches
 from survey.taking.shortcuts import save_books
 
 # The "minimal standard" generator of Park, Miller and Stockmeyer (1993). It needs no seed, so a
@@ -109,5 +109,4 @@ def stratify(script: Script) -> None:
 
 
 def _batches(ids: list[int]) -> Iterator[QuerySet[Item]]:
-    for start in range(0, len(ids), BATCH):
-        yield Item.objects.filter(id__in=ids[start : start + BATCH]).order_by()
+    return (Item.objects.filter(id__in=part).order_by() for part in batches(ids))

@@ -45,6 +45,7 @@ def test_a_judge_reads_the_criterion_and_its_scores_serve_as_a_metric(judge, stu
     report = command("analyze", "trial-simulated", "--metric", "judge_scale", "--out", "out")
     assert "judge_scale" in report
     assert "answers by big-2027&#39;: 16" in Path("out/report.html").read_text()
+    assert "A score by the model judge" in Path("out/codebook.csv").read_text()
     assert "first_judge_scale" in exported("trial-simulated", "--choices")[0]
     command("copy_study", "trial", "again")
     assert column("judge_scale", "again") == column("judge_scale")
@@ -94,6 +95,30 @@ def test_scores_stay_if_their_replacement_fails_and_go_with_a_reworded_question(
         launch(study)
     command("score", "trial", *JUDGE)
     assert (column("judge"), "My scale?" in judge.prompts[-1]) == (before, True)
+
+
+def test_a_column_stays_whole_until_its_replacement_is(judge, study_file):
+    load_study(study_file(criteria("scale"), **outputs(20, 2)))
+    command("score", "trial", *JUDGE)
+    before, anew = column("judge"), ["score", "trial", *JUDGE, "--guidance", "Hm.", "--afresh"]
+    other = completion("3", "length", {"3": 1})
+    judge.answer = lambda prompt: failure(404) if "phrase 9" in prompt else other
+    with pytest.raises(UserError, match="no such model"):
+        command(*anew)
+    assert column("judge") == before
+    judge.answer = lambda prompt: other
+    command(*anew)
+    assert column("judge") == ["3.0"] * 40
+
+
+def test_launch_counts_the_candidates_that_a_planned_metric_lacks(judge, study_file):
+    tables, keys = criteria("scale") + '[analysis]\nmetric = "judge"', outputs(3, 2)
+    study = load_study(study_file(tables, **keys))
+    command("score", "trial", *JUDGE)
+    assert "is empty" not in " ".join(review_study(study).warnings)
+    keys["candidates"][0] = "phrase 0,s0,other 5.1"
+    study = load_study(study_file(tables, **keys))
+    assert '"judge" is empty for 1 candidate' in " ".join(review_study(study).warnings)
 
 
 def test_a_files_other_columns_stand_beside_its_scores(judge, tmp_path):
@@ -152,3 +177,27 @@ def test_a_chat_system_reads_the_items_columns_and_redoes_an_item_whose_cell_cha
     assert "lm" not in load_study(path).systems.get().options
     with pytest.raises(UserError, match='reads "tnoe", which no item has'):
         load_study(study_file(system.replace("Tone", "Tnoe"), systems=()))
+
+
+def test_an_edited_cell_costs_only_the_candidates_whose_prompt_read_it(
+    stand_in, study_file, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("modelruns.memory._models", {})
+
+    def loaded(tone, prompt="{item} {tone}"):
+        systems = (
+            f'[systems.{name}]\nmodel = "chat"\nhosted = "big"\nprompt = "{text}"\n'
+            for name, text in {"plain": "{item}", "toned": prompt}.items()
+        )
+        path = study_file("".join(systems), systems=(), items_per_participant=1)
+        (tmp_path / "items.txt").write_text(f"item,tone\na,warm\nb,{tone}")
+        load_study(path)
+        return sorted(column("candidate"))
+
+    loaded("cold")
+    command("generate", "trial")
+    assert loaded("dry") == ["A", "A WARM", "B"]
+    command("generate", "trial")
+    assert loaded("dry", "{item}!") == ["A", "A WARM", "B", "B DRY"]
+    loaded("wet", "{item}!")
+    assert loaded("wet") == ["A", "A WARM", "B"]

@@ -9,8 +9,9 @@ from tropelab.report import findings
 from tropelab.statistics.contrasts import EQUIVALENCE, NUMBERS, SIZES
 from tropelab.statistics.dataset import Dataset
 from tropelab.statistics.results import Results
-from tropelab.tables.ratings.choices import EVEN, TIE
+from tropelab.tables.ratings.choices import EVEN, SIDES, TIE
 from tropelab.tables.ratings.codebook import CHOICE_COLUMNS, RATING_COLUMNS
+from tropelab.tables.text import heading_key
 from tropelab.tables.write import Row
 
 OF_A_CHOICE = ("criterion", "level", "passed_check", "exclusion_reason", "simulated")
@@ -70,9 +71,16 @@ def codebook_rows(results: Results, tables: dict[str, pd.DataFrame]) -> Iterator
     )
     meanings = RATING_COLUMNS | CHOICE_COLUMNS | {"rating": " ".join(scales)}
     meanings["level"] = f"The column “{data.options.by}”."
+    scorers = data.study.scorers if data.study else {}
+    origins = {
+        heading_key(name): f" A score by the model {provenance['model']}, and nobody's answer."
+        for name, provenance in scorers.items()
+    }
     for name, column in [("candidate", "candidate"), *data.columns.items()]:
-        meanings.setdefault(column, f"The column “{name}”.")
-        meanings |= {f"{s}_{column}": f"The {name} of the {s} system." for s in ("first", "second")}
+        origin = origins.get(heading_key(name), "")
+        meanings.setdefault(column, f"The column “{name}”.{origin}")
+        for side in SIDES:
+            meanings[f"{side}_{column}"] = f"The {name} of the {side} system.{origin}"
     if data.study is None:
         meanings["participant"] = "A pseudonym, numbered in the order of the original file."
     yield "column", "meaning"

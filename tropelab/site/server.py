@@ -15,7 +15,7 @@ from granian.log import LogLevels
 from tropelab.errors import UserError
 from tropelab.site.processes import end_with
 
-THREADS = 4  # In each process, with a database connection each. More would queue for Python's lock.
+THREADS = 2  # In each process, with a database connection each. More would queue for Python's lock.
 WAITING_REQUESTS = 4096  # In each process. Beyond it, a request is answered with 503.
 
 
@@ -49,7 +49,7 @@ def serve(address: str, port: int, workers: int | None = None) -> None:
         interface=Interfaces.WSGI,
         address=address,
         port=port,
-        workers=workers or min(os.cpu_count() or 1, 4),
+        workers=workers or 2 * min(os.cpu_count() or 1, 4),
         blocking_threads=THREADS,
         backlog=WAITING_REQUESTS,
         backpressure=WAITING_REQUESTS,

@@ -14,7 +14,7 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
-        parser.add_argument("--workers", type=base.positive, help="default: one a core, up to 4")
+        parser.add_argument("--workers", type=base.positive, help="default: two a core, up to 8")
         parser.add_argument(
             "--no-worker", action="store_true", help="without Redis, start no worker either"
         )

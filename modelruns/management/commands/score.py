@@ -54,8 +54,8 @@ class Command(base.Command):
         return api.score(chosen.load(), path, column=options["column"], encoding=encoding)
 
     def _of_study(self, slug: str, options: dict[str, Any]) -> Scored:
-        from modelruns.scoring import judged_criterion, score_study
-        from survey.design.scorers import rubric_of
+        from modelruns.scoring import score_study
+        from survey.design.scorers import judged_criterion, rubric_of
 
         if options["column"]:
             raise UserError("--column describes a file, so it needs --candidates")

@@ -17,16 +17,26 @@ from tropelab.systems.backends.hub import Checkpoint
 
 LARGE = 2.5e9  # Parameters. The default does not depend on the device, so all workers agree.
 CAUSAL, ENCODER_DECODER = "AutoModelForCausalLM", "AutoModelForSeq2SeqLM"
-FEW_ROWS = 200
 
 
-class FewRowsLinear(torch.nn.Linear):
-    """For a few tokens at a time, oneDNN is up to twice as fast as the CPU's usual product."""
+class OneDnnLinear(torch.nn.Linear):
+    """oneDNN is up to twice as fast as the CPU's usual product, in the same precision."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if input.numel() > FEW_ROWS * self.in_features:
-            return super().forward(input)
         return super().forward(input.contiguous().to_mkldnn()).to_dense()
+
+
+def _use_onednn(module: torch.nn.Module) -> None:
+    from transformers.pytorch_utils import Conv1D
+
+    for name in [name for name, _ in module.named_modules()]:
+        layer: Any = module.get_submodule(name)  # One at a time, so that one copy is spare.
+        if type(layer) in (torch.nn.Linear, Conv1D):
+            # GPT-2's Conv1D is a linear layer that keeps its weights transposed.
+            weight = layer.weight.T.contiguous() if type(layer) is Conv1D else layer.weight
+            faster = OneDnnLinear(*reversed(weight.shape), device="meta")
+            faster.weight, faster.bias = torch.nn.Parameter(weight, False), layer.bias
+            module.set_submodule(name, faster)
 
 
 class Network:
@@ -36,9 +46,7 @@ class Network:
         module = checkpoint.load(kind, dtype=getattr(torch, precision))
         self.module = making_room(lambda: module.to(device())).eval().requires_grad_(False)
         if device().type == "cpu" and precision == "float32" and mkldnn.is_available():
-            for layer in module.modules():
-                if type(layer) is torch.nn.Linear:
-                    layer.__class__ = FewRowsLinear
+            _use_onednn(module)
         self.limit = getattr(module.config, "max_position_embeddings", None) or 2048
         # By how much rounding alone may move a log probability.
         self.tolerance = max(1e-3, 64 * torch.finfo(module.dtype).eps)
