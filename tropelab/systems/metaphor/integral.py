@@ -98,9 +98,10 @@ def _integrate(
 
 def _heights(slope: Tensor, intercept: Tensor, y: Tensor) -> Tensor:
     rows = max(1, scaled(ELEMENTS_AT_ONCE) // (slope.shape[-1] * y.shape[-1]))
+    slope, intercept = slope / math.log(2), intercept / math.log(2)  # exp2 is faster than exp.
     sums = [
-        # The floor keeps exp away from subnormal numbers, which are slow on a CPU.
-        torch.addcmul(b[:, None], a[:, None], at[..., None]).clamp_(min=-60).exp_().sum(dim=-1)
+        # The floor keeps away from subnormal numbers, which are slow on a CPU.
+        torch.addcmul(b[:, None], a[:, None], at[..., None]).clamp_(min=-85).exp2_().sum(dim=-1)
         for a, b, at in zip(slope.split(rows), intercept.split(rows), y.split(rows), strict=True)
     ]
     return (y**2 / -2).exp() / torch.cat(sums)
