@@ -19,7 +19,7 @@ from tropelab.statistics.outcomes.continuous import OUTCOME
 from tropelab.tables.ratings.scale import Scale
 
 LINEAR = Recipe(OUTCOME, Scale())
-STUDIES = 1000
+STUDIES = int(os.environ.get("STUDIES", 1000))
 NULL_STUDIES = 2000
 NULLS = {
     "2 systems, nothing shared": piled,

@@ -96,6 +96,12 @@ def tropelab(database=True, checkout=ROOT, **study):
             yield port, url, env
 
 
+def analyse_tables(url):
+    """As autovacuum does each minute. Without it, plans made for empty tables are kept."""
+    with psycopg.connect(url, autocommit=True) as database:
+        database.execute("ANALYZE")
+
+
 def otree(total, at_once, ratings=sliders):
     port = free_port()
     project = FOLDER / f"otree-{port}"
@@ -112,38 +118,42 @@ def otree(total, at_once, ratings=sliders):
             session = httpx.post(f"http://127.0.0.1:{port}/api/sessions", json=asked, timeout=300)
             link = urlsplit(session.json()["session_wide_url"]).path
             walk(port, link, theirs, 2, 2, ratings=ratings)
+            analyse_tables(url)
             return walk(port, link, theirs, total, at_once, ratings=ratings)
+
+
+def race(at_once, ratings, **study):
+    """In five turns, since a machine's speed drifts."""
+    turns = []
+    with tropelab(**study) as (port, url, _), psycopg.connect(url, autocommit=True) as database:
+
+        def rate(total, script=True):
+            analyse_tables(url)
+            return walk(port, "/s/crowd/", ours, total, at_once, ratings=ratings, script=script)
+
+        def stored():
+            return database.execute("SELECT count(*) FROM survey_answer").fetchone()[0]
+
+        before = stored()
+        rate(100)
+        for _ in range(5):
+            turns.append((rate(400), rate(200, False), otree(max(at_once, 100), at_once, ratings)))
+        assert stored() - before == 3100 * (SUBMITS - 2) * len(ratings())
+        for setting in ("fsync", "synchronous_commit"):
+            assert database.execute(f"SHOW {setting}").fetchone() == ("on",), setting
+    scripted, plain, peer = map(statistics.median, zip(*turns, strict=True))
+    print(f"  {at_once} at once: {scripted:.1f} a second, or {plain:.1f} without JavaScript")
+    print(f"  oTree {peer:.2f}; {scripted / peer:.1f}×; by turn", end="")
+    print("", *(f"{scripted / peer:.1f}×" for scripted, _, peer in turns))
 
 
 def throughput():
     for at_once in (50, 200):
-        with tropelab() as (port, url, _), psycopg.connect(url) as database:
-            rate = walk(port, "/s/crowd/", ours, 600, at_once)
-            plain = walk(port, "/s/crowd/", ours, 200, at_once, script=False)
-            assert database.execute("SELECT count(*) FROM survey_answer").fetchone() == (820 * 48,)
-            for setting in ("fsync", "synchronous_commit"):
-                print(
-                    f"  {setting} is {database.execute(f'SHOW {setting}').fetchone()[0]}", end=";"
-                )
-        peer = otree(max(at_once, 100), at_once)
-        print(
-            f"\n  {at_once} at once: {rate:.1f} participants a second; oTree {peer:.2f}; ", end=""
-        )
-        print(f"{rate / peer:.1f}×. Without JavaScript: {plain:.1f}; {plain / peer:.1f}×")
+        race(at_once, sliders)
 
 
 def criteria():
-    """In five turns, since a machine's speed drifts."""
-    rates = []
-    with tropelab(**THREE_CRITERIA) as (port, url, _), psycopg.connect(url) as database:
-        walk(port, "/s/crowd/", ours, 20, 10, ratings=scales)
-        for _ in range(5):
-            rate = walk(port, "/s/crowd/", ours, 400, 50, ratings=scales)
-            rates.append((rate, otree(100, 50, scales)))
-        assert database.execute("SELECT count(*) FROM survey_answer").fetchone() == (2020 * 36,)
-    rate, peer = map(statistics.median, zip(*rates, strict=True))
-    print(f"  50 at once: {rate:.1f} participants a second; oTree {peer:.2f}; {rate / peer:.1f}×")
-    print("  by turn:", *(f"{rate / peer:.1f}×" for rate, peer in rates))
+    race(50, scales, **THREE_CRITERIA)
 
 
 def cells():

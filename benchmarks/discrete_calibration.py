@@ -3,13 +3,15 @@
 import os
 from functools import partial
 
-from benchmarks.calibration import STUDIES, each_study
+from benchmarks.calibration import each_study
 from benchmarks.common import run_parts
 from benchmarks.discrete import PILED, choices, scale
 from tropelab import api
 from tropelab.planning.pilot import pilot_of
 
-FIRST_SEED = 700_000  # The method was chosen on lower seeds.
+FIRST_SEED = int(os.environ.get("FIRST_SEED", 700_000))  # The method was chosen on lower seeds.
+APART = 1000  # The first seeds of two layouts.
+PILOTS = 5
 UNEQUAL = {"systems": 4, "of_items": (2, 2, 0.3, 0.3)}
 SMALL = {"items": 30, "participants": 20}
 NULLS = {
@@ -94,7 +96,7 @@ def false_positives():
     print("  p < 0.05 for the first pair, and the last; any pair clear; no mixed model")
     for number, (name, simulate) in enumerate(NULLS.items()):
         if os.environ.get("ONLY", "") in name:
-            found = each_study(partial(verdicts, simulate), FIRST_SEED + number * STUDIES)
+            found = each_study(partial(verdicts, simulate), FIRST_SEED + number * APART)
             print(f"  {name}:", *(f"{share:.1%}" for share in found.mean(axis=0)))
 
 
@@ -103,25 +105,28 @@ def finding(simulate, seed):
     return first["p"] < 0.05, first["difference"]
 
 
+def planned(simulate, difference, seed):
+    sizes, table = simulate.keywords, simulate(seed, items=600, participants=600, each=30)
+    plan = api.power(
+        pilot_of(api.read_ratings(table, **options_for(table))),
+        difference=difference,
+        items=sizes["items"],
+        participants=sizes["participants"],
+        items_per_participant=sizes.get("each", 10),
+        comparisons=1,
+    )
+    return plan.rows[0].power[0]
+
+
 def planner():
-    """The pilot is large, so that its own luck plays little part."""
+    """The mean plan from several large pilots, so that a pilot's own luck plays little part."""
     for number, (name, simulate) in enumerate(PLANS.items()):
         if os.environ.get("ONLY", "") not in name:
             continue
-        power, difference = each_study(partial(finding, simulate), number * STUDIES).mean(axis=0)
-        sizes = simulate.keywords
-        table = simulate(FIRST_SEED, items=600, participants=600, each=30)
-        plan = api.power(
-            pilot_of(api.read_ratings(table, **options_for(table))),
-            difference=difference,
-            items=sizes["items"],
-            participants=sizes["participants"],
-            items_per_participant=sizes.get("each", 10),
-            comparisons=1,
-        )
-        print(
-            f"  {name}, {difference:.2f}: planned {plan.rows[0].power[0]:.1%}, refitted {power:.1%}"
-        )
+        power, difference = each_study(partial(finding, simulate), number * APART).mean(axis=0)
+        plans = each_study(partial(planned, simulate, difference), FIRST_SEED, PILOTS)
+        told = f"{plans.mean():.1%} ({plans.min():.1%} to {plans.max():.1%})"
+        print(f"  {name}, {difference:.2f}: planned {told}, refitted {power:.1%}")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -13,18 +14,29 @@ from dashboard.forms.base import (
     PartForm,
     encoding_field,
     heading_field,
+    plain_lines,
     text_area,
     uploaded,
 )
 from dashboard.forms.merging import Basis, digest
 from dashboard.forms.pasting import without_markers
-from dashboard.forms.systems import choices, chosen_systems, in_use, settings, settings_of
+from dashboard.forms.systems import (
+    Stored,
+    choices,
+    chosen_systems,
+    in_use,
+    own_options,
+    settings,
+    settings_of,
+)
+from dashboard.telling import sentence
 from modelruns.assets import remote_name
 from survey.design.packing import portable
 from survey.design.revising import carried_over, described_by, lost_columns, respellings
 from survey.design.spec import Design
 from survey.design.studyfile import Draft, shared_out
 from tropelab.errors import UserError, counted, listing
+from tropelab.systems.options import system_named
 from tropelab.tables import candidates as outputs
 from tropelab.tables import items as listed
 from tropelab.tables.candidates import CandidateRow
@@ -41,7 +53,7 @@ COLUMNS = dict.fromkeys([*outputs.COLUMNS, *listed.COLUMNS])
 
 class ContentForm(PartForm):
     main = ("title", "pasted", "item_file", "models", "candidate_file", "keep")
-    more = "Model settings, and other headings or encodings"
+    more = "Model settings and prompts, and other headings or encodings"
 
     title = forms.CharField(help_text="Participants see it.")
     pasted = text_area(
@@ -84,6 +96,7 @@ class ContentForm(PartForm):
             self.fields[key] = forms.CharField(
                 label=option.title, required=False, help_text=help_text
             )
+        self._offer_own_options()
         self.fields["encoding"] = encoding_field()
         self.fields |= {f"columns__{name}": heading_field(name) for name in COLUMNS}
         self.offer("models", {name: name for name in systems} | choices())
@@ -98,6 +111,27 @@ class ContentForm(PartForm):
             )
         if not self.earlier.candidates:
             del self.fields["keep"]
+
+    def _offer_own_options(self) -> None:
+        for (system, key), value in own_options(self.file["systems"]).items():
+            option = system_named(system).model_fields[key]
+            field = forms.BooleanField if isinstance(value, bool) else partial(text_area, 2)
+            self.fields[f"{system}__{key}"] = field(
+                label=f"{system}: {key.replace('_', ' ')}",
+                help_text=sentence(option.description),
+                initial=value,
+                required=False,
+            )
+
+    def _set_own_options(self, systems: dict[str, Stored]) -> None:
+        for (system, key), before in own_options(self.file["systems"]).items():
+            value = plain_lines(self.cleaned_data[name := f"{system}__{key}"])
+            if value == (before if isinstance(before, bool) else before.strip()):
+                continue
+            if system in systems:
+                systems[system] = {**systems[system], key: value}
+            elif value:
+                self.notes.append(f"“{self.label(name)}” was not used: {system} is not chosen.")
 
     def basis(self) -> Basis:
         return super().basis() | self._stored()
@@ -138,6 +172,7 @@ class ContentForm(PartForm):
             return None
         typed = {key: self.understood(key, name) for key, name in typed.items()}
         systems = chosen_systems(given["models"], self.file["systems"], typed)
+        self._set_own_options(systems)
         for key, name in typed.items():
             users = [system for system, options in systems.items() if key in settings_of(options)]
             if not users:

@@ -1,4 +1,7 @@
-"""The systems that the dashboard offers, and their settings: the options that name an asset."""
+"""The systems that the dashboard offers, and their options.
+
+A *setting* names an asset, and is shared by the systems. An *own option* belongs to one.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -36,6 +39,17 @@ def settings() -> dict[str, tuple[Asset, FieldInfo]]:
         for key, asset in kind.assets().items()
     }
     return dict(sorted(found.items(), key=lambda each: not each[1][0].on_hub))
+
+
+def own_options(stored: Mapping[str, Stored]) -> dict[tuple[str, str], Any]:
+    """Their present values, by system and option. A system has its model's name here."""
+    found: dict[tuple[str, str], Any] = {}
+    for name, kind in offered().items():
+        if kind.in_dashboard:
+            options = parse_options(stored[name]) if name in stored else starting_options(name)
+            if options.model == name:
+                found |= {(name, key): getattr(options, key) for key in kind.in_dashboard}
+    return found
 
 
 def _options_by_field(model: str) -> dict[str, str]:

@@ -54,6 +54,17 @@ def test_an_error_stands_beside_its_field_and_the_input_is_kept(
     assert current() == before
 
 
+def test_chat_takes_a_prompt_for_free_text_and_keeps_it(client, draft):
+    asked = {"chat__prompt": "Explain\r\n{item}", "chat__adjectives": ""}
+    assert "chat is not chosen" in client.get(submit(client, page("content"), **asked).url).text
+    wrong = submit(client, page("content"), models=["own", "chat"], chat__prompt="Say {nothing}")
+    assert "which no item has" in wrong.text
+    submit(client, page("content"), models=["own", "chat"], **asked)
+    submit(client, page("content"), title="Renamed")
+    chat = current().file.systems["chat"]
+    assert (chat["prompt"], chat["adjectives"]) == ("Explain\n{item}", False)
+
+
 def test_checks_and_questions_can_be_added_and_removed(client, draft):
     added = {"checks-1-item": "cold feet", "checks-1-accept": "afraid: 60 to 100\nratio 1:2: 0–9"}
     submit(client, page("rules"), **added, **{"checks-0-DELETE": "on", "questions-0-DELETE": "on"})

@@ -50,8 +50,6 @@ def cautions(results: Results) -> list[str]:
 
 def _of_100(results: Results) -> str:
     """A simulation plants its difference on a slider's scale, whatever the study's own."""
-    if all(
-        each.data.scale.high == 100 and each.outcome.noun == "rating" for each in results.criteria
-    ):
+    if all(each.data.scale.high == 100 and not each.outcome.has_sides for each in results.criteria):
         return ""
     return " in how much the candidates are liked, from 0 to 100"

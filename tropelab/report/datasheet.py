@@ -95,7 +95,7 @@ def _outputs(results: Results) -> str:
 def _of_criterion(criterion: Criterion) -> dict[str, str]:
     outcome, scale = criterion.outcome, criterion.data.given_scale
     known = {"4.3.9": "The share of its choices that each system won, with a tie as half a win."}
-    if outcome.noun == "rating":
+    if not outcome.has_sides:
         known = {"4.3.9": "Each system's mean rating."}
         if scale:
             known["4.3.4"] = f"{scale.low:g} to {scale.high:g}"

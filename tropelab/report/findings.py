@@ -53,7 +53,7 @@ def not_tested(pair: Untested) -> str:
 def _basis(criterion: Criterion, counts: Analysis | Contrast) -> str:
     who = "simulated participant" if criterion.data.simulated else "participant"
     answers, items = counted(counts.ratings, criterion.outcome.noun), counted(counts.items, "item")
-    link = "of" if criterion.outcome.noun == "rating" else "for"
+    link = "for" if criterion.outcome.has_sides else "of"
     return f"{answers} {link} {items} by {counted(counts.participants, who)}"
 
 
@@ -112,7 +112,7 @@ def _far_from_the_model(criterion: Criterion) -> list[str]:
     ]
     if rest := far[MOST_TOLD:]:
         told.append(f"and likewise for {len(rest)} more")
-    aside = ["the side"] if criterion.outcome.noun == "choice" else []
+    aside = ["the side"] if criterion.outcome.has_sides else []
     aside += criterion.data.options.covariate
     less = f", less any effect of {' and '.join(aside)}," if aside else ""
     opening = (
@@ -128,7 +128,7 @@ def _controls(criterion: Criterion) -> list[str]:
     subject = "Where there is a test, it" if criterion.main.untested else "This"
     found = [f"{subject} controls for {', '.join(used)}."] if used else []
     if models and (unused := [name for name in names if name not in used]):
-        how = "differ between the sides" if criterion.outcome.noun == "choice" else "vary by itself"
+        how = "differ between the sides" if criterion.outcome.has_sides else "vary by itself"
         found.append(f"It does not control for what does not {how}: {', '.join(unused)}.")
     return found
 

@@ -38,7 +38,7 @@ def _estimates(criterion: Criterion) -> Iterator[Picture]:
     if rows:
         reference = label(criterion.data.reference, 40)
         axis, even = f"{criterion.outcome.unit.capitalize()} above {reference}", 0
-        if criterion.outcome.noun == "choice":
+        if criterion.outcome.has_sides:
             axis, even = f"Percentage won against {reference}", EVEN
         figure = figures.estimates_figure(rows, axis, even)
         yield Picture("estimates", "estimates", caption, figure)
@@ -51,7 +51,7 @@ def _largest_first(main: Analysis) -> list[Contrast]:
 def pictures(criterion: Criterion, by_item: pd.DataFrame) -> Iterator[Picture]:
     data, main = criterion.data, criterion.main
     yield from _estimates(criterion)
-    is_chosen = criterion.outcome.noun == "choice"
+    is_chosen = criterion.outcome.has_sides
     if len(main.systems) > MOST_SYSTEMS_BY_ITEM or is_chosen:
         means = by_item.pivot(index="item", columns="system", values="mean")
         order = _best_first(means[data.reference].fillna(0) if is_chosen else means.mean(axis=1))

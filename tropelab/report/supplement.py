@@ -67,7 +67,7 @@ def codebook_rows(results: Results, tables: dict[str, pd.DataFrame]) -> Iterator
     scales = (
         findings.named(each, f"From {each.data.scale.low:g} to {each.data.scale.high:g}.")
         for each in results.criteria
-        if each.outcome.noun == "rating"
+        if not each.outcome.has_sides
     )
     meanings = RATING_COLUMNS | CHOICE_COLUMNS | {"rating": " ".join(scales)}
     meanings["level"] = f"The column “{data.options.by}”."

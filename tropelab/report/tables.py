@@ -39,7 +39,7 @@ def overview(results: Results) -> Grid:
 def overview_caption(results: Results) -> str:
     shares = (
         " or the percentage of its choices that it won"
-        if any(each.outcome.noun == "choice" for each in results.criteria)
+        if any(each.outcome.has_sides for each in results.criteria)
         else ""
     )
     return (

@@ -22,6 +22,7 @@ class Outcome(ABC):
     unit = "points"  # Of a difference in a finding, in the plural.
     model_unit = ""  # Of the model's own estimates, if that is another.
     noun = "rating"  # One answer.
+    has_sides = False  # An answer is between two systems, and is stored as a rating of each.
     size_heading = "Difference"
     mean_heading, mean_sign = "Mean", ""
     higher, lower = "rated higher", "rated lower"

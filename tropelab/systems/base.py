@@ -75,7 +75,8 @@ class Options(BaseModel):
     proposes: ClassVar[bool] = True  # False if it only scores.
     preset: ClassVar[str] = "none"  # That a study gets by default where this system runs.
     smallest_chunk: ClassVar[int] = 8  # Items. Fewer at a time would be slow.
-    in_dashboard: ClassVar[dict[str, object]] = {}  # What the dashboard sets for it.
+    # The texts and switches that the dashboard has a field for, with their first values there.
+    in_dashboard: ClassVar[dict[str, str | bool]] = {}
     # Raise it when the same options come to give other answers. `generate` then redoes them.
     version: ClassVar[int] = 1
 

@@ -39,6 +39,18 @@ def test_the_speaker_says_something(sigma1, sigma2, seed):
     assert listener(each_first, sigma1, sigma2)[0].exp().sum() == pytest.approx(1, abs=3e-4)
 
 
+@given(sigma1=sigmas, sigma2=sigmas, seed=st.integers(0, 10**6))
+def test_the_gradient_is_that_of_the_exact_integral(sigma1, sigma2, seed):
+    projected = np.random.default_rng(seed).normal(0, 0.7, 20)
+    logs = torch.tensor(np.log([sigma1, sigma2]), requires_grad=True)
+    listener(torch.tensor(projected)[None], *logs.exp())[0].backward()
+    for step, found in zip(np.eye(2) * 1e-3, logs.grad.tolist(), strict=True):
+        above, below = (
+            by_quadrature(projected, *np.exp(side * step) * [sigma1, sigma2])[0] for side in (1, -1)
+        )
+        assert found == pytest.approx((above - below) / 2e-3, rel=1e-2, abs=1e-2)
+
+
 def test_utterances_that_project_alike_are_equally_likely():
     log_integral, shift = listener(torch.full((1, 4), 2.0, dtype=torch.float64), 0.1, 0.1)
     assert log_integral.item() == pytest.approx(math.log(1 / 4), abs=1e-5)

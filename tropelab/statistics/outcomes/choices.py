@@ -51,6 +51,7 @@ MISFIT = 0.005  # How seldom, at most, choices that do follow one order are take
 class Choices(Outcome):
     response = "pair"
     unit, model_unit, noun = "percentage points", "log-odds", "choice"
+    has_sides = True
     size_heading, mean_heading, mean_sign = "Wins", "Won", "%"
     higher, lower = "chosen more often", "chosen less often"
     r_code = (files(logit) / "refit.R").read_text(encoding="utf-8")

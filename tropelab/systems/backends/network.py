@@ -34,7 +34,7 @@ def _use_onednn(module: torch.nn.Module) -> None:
         if type(layer) in (torch.nn.Linear, Conv1D):
             # GPT-2's Conv1D is a linear layer that keeps its weights transposed.
             weight = layer.weight.T.contiguous() if type(layer) is Conv1D else layer.weight
-            faster = OneDnnLinear(*reversed(weight.shape), device="meta")
+            faster = OneDnnLinear(weight.shape[1], weight.shape[0], device="meta")
             faster.weight, faster.bias = torch.nn.Parameter(weight, False), layer.bias
             module.set_submodule(name, faster)
 

@@ -10,16 +10,18 @@ from tropelab.systems.metaphor.options import LEXICON
 
 
 class ChatOptions(AssistantOptions):
-    summary = "a chat model's reading (a 3.4 GB download)"
+    summary = "a chat model's reading, or its reply to your prompt (a 3.4 GB download)"
     smallest_chunk = 64
-    in_dashboard = {"adjectives": True}
+    in_dashboard = {"adjectives": True, "prompt": "", "system_message": "", "reply_start": ""}
 
     reply_start: Template = Field("", description="begins the reply, which the model continues")
     max_tokens: int = Field(256, ge=1, le=32_000, description="a longer reply is left out")
     temperature: float = Field(0, ge=0, le=2, description="above 0, replies are sampled")
     seed: int = Field(1, ge=0, lt=2**31, description="for sampling")
     keep_refusals: bool = Field(False, description="keep a reply that reads like a refusal")
-    adjectives: bool = Field(False, description="answer a metaphor with single adjectives")
+    adjectives: bool = Field(
+        False, description="answer a metaphor with single adjectives, and not in free text"
+    )
     lexicon: Annotated[Name | None, LEXICON] = Field(
         None, title="Lexicon", description="a table of the adjectives to choose from"
     )

@@ -10,6 +10,8 @@ peak, and the trapezoid rule integrates over it, with more nodes wherever it is 
 """
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -97,11 +99,33 @@ def _integrate(
 
 
 def _heights(slope: Tensor, intercept: Tensor, y: Tensor) -> Tensor:
-    rows = max(1, scaled(ELEMENTS_AT_ONCE) // (slope.shape[-1] * y.shape[-1]))
+    return (y**2 / -2).exp() / _Sums.apply(slope, intercept, y)
+
+
+class _Sums(torch.autograd.Function):
+    """Σ_u exp(slope_u y + intercept_u), as [row, node].
+
+    Keeping the terms for the gradient would take longer than making them again.
+    """
+
+    @staticmethod
+    def forward(context: Any, slope: Tensor, intercept: Tensor, y: Tensor) -> Tensor:
+        context.save_for_backward(slope, intercept, y)
+        return torch.cat([terms.sum(dim=-1) for _, terms in _terms(slope, intercept, y)])
+
+    @staticmethod
+    def backward(context: Any, of_sums: Tensor) -> tuple[Tensor, Tensor, None]:
+        slope, intercept, y = context.saved_tensors
+        weights = torch.stack([of_sums * y, of_sums], dim=1)
+        both = torch.cat([weights[rows] @ terms for rows, terms in _terms(slope, intercept, y)])
+        return both[:, 0], both[:, 1], None
+
+
+def _terms(slope: Tensor, intercept: Tensor, y: Tensor) -> Iterator[tuple[slice, Tensor]]:
+    """Some rows at a time, as [row, node, utterance]."""
+    count = max(1, scaled(ELEMENTS_AT_ONCE) // (slope.shape[-1] * y.shape[-1]))
     slope, intercept = slope / math.log(2), intercept / math.log(2)  # exp2 is faster than exp.
-    sums = [
+    for rows in (slice(start, start + count) for start in range(0, len(y), count)):
+        powers = torch.addcmul(intercept[rows, None], slope[rows, None], y[rows, :, None])
         # The floor keeps away from subnormal numbers, which are slow on a CPU.
-        torch.addcmul(b[:, None], a[:, None], at[..., None]).clamp_(min=-85).exp2_().sum(dim=-1)
-        for a, b, at in zip(slope.split(rows), intercept.split(rows), y.split(rows), strict=True)
-    ]
-    return (y**2 / -2).exp() / torch.cat(sums)
+        yield rows, powers.clamp_(min=-60).exp2_()

@@ -22,7 +22,7 @@ from tropelab.systems.tuning.results import Parameters
 from tropelab.tables.arguments import several
 
 WORDS_AT_ONCE = 4096
-WORDS_WITH_GRADIENTS = 10_000  # They take about 1 GB for `l1`.
+WORDS_WITH_GRADIENTS = 10_000  # Beyond these, memory is saved at the cost of time.
 MOST_STEPS, MOST_STRIDES = 60, 10
 LONGEST_STRIDE = 1.5  # In a parameter's logarithm.
 LEAST_GAIN = 1e-4  # Of two steps, in a correlation or a divergence.
