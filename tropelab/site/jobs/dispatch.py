@@ -57,7 +57,7 @@ def reclaim(model: type[Job]) -> list[Job]:
 
 def sweep() -> None:
     """Every worker does this every few seconds, so no single process has to survive."""
-    for model in Job.__subclasses__():
+    for model in Job.kinds():
         jobs = reclaim(model)
         # A job that waits behind an empty queue has lost its message.
         overdue = model.objects.filter(state=Job.State.WAITING, due_at__lt=Now())

@@ -1,5 +1,6 @@
 from typing import ClassVar
 
+from django.apps import apps
 from django.db import models, transaction
 from django.db.models.functions import Now
 
@@ -26,6 +27,10 @@ class Job(models.Model):
 
     class Meta:
         abstract = True
+
+    @staticmethod
+    def kinds() -> list[type["Job"]]:
+        return [model for model in apps.get_models() if issubclass(model, Job)]
 
     @property
     def is_open(self) -> bool:

@@ -69,7 +69,7 @@ def _take_from_database(queue: str) -> None:
     """Like a Celery worker, it finishes the job in hand when it is told to stop."""
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    kinds = [model for model in Job.__subclasses__() if queue == model.QUEUE]
+    kinds = [model for model in Job.kinds() if queue == model.QUEUE]
     while not stop.is_set():
         with outlasting_the_database():
             done = [do_next(model.objects.all()) for model in kinds]
