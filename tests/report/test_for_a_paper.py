@@ -54,7 +54,10 @@ def test_a_report_of_several_criteria_opens_with_an_overview_and_fits_a_phone(ne
         "a_b",
     ]
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert page.locator("img").first.bounding_box()["width"] > 700
+    figure = page.locator("img").first
+    assert figure.bounding_box()["width"] <= 360
+    figure.click()
+    assert figure.bounding_box()["width"] > 700
     assert accessibility_problems(page) == []
 
 
