@@ -1,6 +1,6 @@
 """What a stored study, launched or not, fixes for the planner."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import combinations
 from math import comb
 from statistics import harmonic_mean
@@ -86,6 +86,8 @@ def blueprint_of(study: Study, review: Review, name: str | None = None) -> Bluep
     candidates = harmonic_mean([counts[name][item] for name in (first, second) for item in common])
     excluded, why_excluded = _excluded(study)
     notes = [f"This is the plan for {criterion.name}."] if study.design.compared[1:] else []
+    if len({item.text for item in review.shown}) < len(review.shown):
+        notes.append("A text that stands in several contexts counts as one item.")
     if len(common) < shown:
         notes.append(
             f"{first} and {second} have only {len(common):,} of the {shown:,} items in common, "
@@ -113,19 +115,20 @@ def blueprint_of(study: Study, review: Review, name: str | None = None) -> Bluep
     )
 
 
-def _candidate_counts(study: Study, review: Review) -> dict[str, dict[int, int]]:
-    """By system and item, as participants will see them."""
-    shown = {item.id for item in review.shown}
-    stored: dict[int, Counter[int]] = defaultdict(Counter)
+def _candidate_counts(study: Study, review: Review) -> dict[str, dict[str, int]]:
+    """By system and item. As in the analysis, one text in several contexts is one item."""
+    shown = {item.id: item.text for item in review.shown}
+    stored: dict[int, dict[str, int]] = defaultdict(dict)
     groups = Candidate.objects.filter(item__study=study).values_list("system", "item")
     for system_id, item_id, count in groups.annotate(Count("id")):
-        stored[system_id][item_id] = count
+        if item_id in shown:
+            stored[system_id][shown[item_id]] = count
     counts = {}
     for system in study.systems.all():
         if system.options is not None and study.is_draft:  # It may have yet to run, or run again.
-            counts[system.name] = dict.fromkeys(shown, study.design.candidates_per_system)
+            counts[system.name] = dict.fromkeys(shown.values(), study.design.candidates_per_system)
         else:
-            counts[system.name] = {id: n for id, n in stored[system.id].items() if id in shown}
+            counts[system.name] = stored[system.id]
     return counts
 
 
@@ -135,7 +138,7 @@ def _share_in_common(study: Study) -> float:
     return sum(count for count in counts if count > 1) / max(sum(counts), 1)
 
 
-def _information(counts: dict[str, dict[int, int]], first: str, second: str) -> tuple[int, int]:
+def _information(counts: dict[str, dict[str, int]], first: str, second: str) -> tuple[int, int]:
     common = counts[first].keys() & counts[second].keys()
     return len(common), sum(min(counts[first][id], counts[second][id]) for id in common)
 

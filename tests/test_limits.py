@@ -30,6 +30,16 @@ def bomb(part):
     return file.getvalue()
 
 
+def with_entities():
+    """An entity can stand for many others, so that a small sheet grows without bound."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook(SHEET))) as old, zipfile.ZipFile(file, "w") as new:
+        for part in old.namelist():
+            declared = b'<!DOCTYPE worksheet [<!ENTITY a "b">]><worksheet'
+            new.writestr(part, old.read(part).replace(b"<worksheet", declared))
+    return file.getvalue()
+
+
 def far_corner():
     book, file = openpyxl.Workbook(), io.BytesIO()
     for row in SHEET:
@@ -45,6 +55,7 @@ def far_corner():
         ("huge.csv", None, "larger than the limit of 200 MB"),
         ("strings.xlsx", lambda: bomb("xl/moreStrings.xml"), "unpacks to more than the limit"),
         ("sheet.xlsx", lambda: bomb("xl/worksheets/sheet9.xml"), "unpacks to more than the limit"),
+        ("entities.xlsx", with_entities, "not a readable xlsx workbook"),
         ("corner.xlsx", far_corner, "beyond the limit"),
     ],
 )

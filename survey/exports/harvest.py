@@ -147,6 +147,16 @@ def _saved(draft: Draft, found: Harvest, must_be_new: bool = False) -> tuple[Stu
             f"Left out {counted(others, 'answer')} for items that the draft lacks, "
             f"or beyond its {most} for a system."
         )
+    asked = {fold(item.text): fold(item.context) for item in found.items}
+    if moved := [
+        item.text
+        for item in draft.items
+        if item.context and asked.get(fold(item.text)) not in (None, fold(item.context))
+    ]:
+        notes.append(
+            f"The answers for {listing(dict.fromkeys(moved), 3)} will be shown in a context that "
+            "they were not given for."
+        )
     draft = replace(draft, candidates=kept + added)
     if problem := inconsistency(draft):
         raise UserError(problem)

@@ -9,7 +9,7 @@ from modelruns.studyfiles import load_study
 from survey.models import Study
 from tests.support.forms import page, submit
 from tests.support.helpers import answer, command, command_json, join
-from tests.support.studies import criteria
+from tests.support.studies import criteria, launched
 from tropelab.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("db", "blank_figures")
@@ -148,3 +148,17 @@ def test_what_participants_type_cannot_cost_the_planned_report(open_study):
     command("enlarge", "trial", 9)
     command("preregister", "trial")
     assert "Enlarged from 6 to 9" in Path("trial-preregistration.html").read_text()
+
+
+def test_the_plan_counts_a_text_in_several_contexts_once_and_takes_a_criterions_own_answers(
+    study_file, tmp_path
+):
+    keys = {"items_per_participant": 6, "participants": 8, "preset": "none"}
+    path = study_file(criteria("slider", "scale"), **keys)
+    rows = [f"phrase {n},{word} phrase {n}.,{n}" for n in range(6) for word in ("A", "No")]
+    (tmp_path / "items.txt").write_text("\n".join(["item,context,group", *rows]))
+    study = launched(path)
+    assert "With 6 items" in " ".join(command("power", "trial").split())
+    for number in range(8):
+        answer(join(study, number))
+    assert "were not used" not in " ".join(command("power", "trial", "--criterion=scale").split())

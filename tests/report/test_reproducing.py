@@ -45,7 +45,10 @@ THREE = with_columns(simulated(systems=3, ranks=1, participants=16, items=14, ea
 CHOICES = ranked(THREE, tie=4).rename(columns={"first_genre": "genre"}).drop(columns="second_genre")
 WINNERS = {frozenset((f"sys{n}", f"sys{(n + 1) % 3}")): f"sys{n}" for n in range(3)}
 WITH_OPTIONS = {
-    "covariates": (THREE, "--covariate", "length", "--covariate", "genre", "--by", "genre"),
+    "covariates": (
+        THREE.assign(length=1.7e12 + 1e7 * THREE["length"]),  # As large as a timestamp.
+        *("--covariate", "length", "--covariate", "genre", "--by", "genre"),
+    ),
     "scale": (
         on_a_scale(THREE).query("item != 'item 1' or system != 'sys2'"),
         *("--response", "scale", "--covariate", "length"),

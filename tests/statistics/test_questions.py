@@ -71,6 +71,31 @@ def test_an_interaction_is_found_where_the_difference_is_in_one_level(kind):
     assert not result(table, kind, by="genre")["interactions"][0]["clear"]
 
 
+def test_a_covariate_whose_slope_differs_by_level_is_no_interaction():
+    table = with_columns(simulated(ranks=1, items=60, participants=40, effect=0))
+    length = table["length"] / table["length"].std() + (table["system"] == "sys1")
+    slope = np.where(table["genre"] == "poem", 8, -8)
+    table = table.assign(length=length, rating=table["rating"] + slope * (length - length.mean()))
+    out = result(table, by="genre", covariate="length", scale=(-100, 200))
+    news, poem = (analysis["contrasts"][0]["difference"] for analysis in out["analyses"][1:])
+    assert out["interactions"][0]["estimate"] == pytest.approx(poem - news, abs=1.5)
+    assert not out["interactions"][0]["clear"]
+
+
+def test_one_margin_serves_a_files_criteria_only_if_they_share_a_scale():
+    fluency = on_a_scale(TABLE).assign(criterion="fluency")
+    errors = fluency.assign(criterion="errors", rating=(fluency["rating"] > 3).astype(int))
+    table, options = pd.concat([fluency, errors]), {"response": "scale", "margin": 0.5}
+    with pytest.raises(UserError, match="each needs its own margin"):
+        api.analyze(table, **options)
+    assert result(table, **options, scale=(0, 5))["analyses"][1]["contrasts"][0]["margin"] == 0.5
+
+
+def test_a_slope_is_named_as_its_column_is():
+    report = api.analyze(TABLE.rename(columns={"length": "长度"}), covariate="长度")
+    assert [line.split()[-3] for line in str(report).splitlines() if "−" in line][-1:] == ["长度"]
+
+
 def test_a_side_that_is_unbalanced_by_level_is_no_interaction():
     random, n = np.random.default_rng(0), np.arange(1200)
     table = pd.DataFrame({"participant": n % 30, "item": n // 30, "genre": n // 600})

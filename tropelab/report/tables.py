@@ -7,6 +7,7 @@ from tropelab.display import Grid
 from tropelab.report.numbers import NONE, decimals, fixed, p_value, runs
 from tropelab.statistics.analyses import Analysis
 from tropelab.statistics.contrasts import Contrast, Interval
+from tropelab.statistics.covariates import Slope
 from tropelab.statistics.means import Mean
 from tropelab.statistics.metrics import Correlation
 from tropelab.statistics.results import Criterion, Results
@@ -176,14 +177,18 @@ def agreements(criterion: Criterion) -> Grid:
 def slopes(criterion: Criterion) -> Grid:
     """A model of several systems is given once."""
     models = _models(criterion.main)
-    return _grid(
-        (
-            {"Model of": name, "Term": s.name, "Estimate": f"{s.estimate:.4g}", "SE": f"{s.se:.3g}"}
-            for name, contrast in models.items()
-            for s in contrast.model.slopes
-        ),
-        2,
-    )
+    headings = {column: heading for heading, column in criterion.data.columns.items()}
+
+    def row(name: str, slope: Slope) -> dict[str, str]:
+        column, colon, category = slope.name.partition(":")
+        return {
+            "Model of": name,
+            "Term": headings.get(column, column) + colon + category,
+            "Estimate": f"{slope.estimate:.4g}",
+            "SE": f"{slope.se:.3g}",
+        }
+
+    return _grid((row(name, s) for name, c in models.items() for s in c.model.slopes), 2)
 
 
 def _models(analysis: Analysis) -> dict[str, Contrast]:

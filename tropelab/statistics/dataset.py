@@ -120,6 +120,7 @@ class Dataset:
             measure = self.measures[name]
             unused = ["rank"] if measure.outcome == "choices" else SIDES
             own = own.drop(columns=unused, errors="ignore")
+            own = own.assign(criterion=own["criterion"].cat.set_categories([name]))
             parts[name] = replace(self, ratings=own, measures={name: measure})
         return parts
 

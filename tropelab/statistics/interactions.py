@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 
 from tropelab.statistics.analyses import Analysis, Recipe
 from tropelab.statistics.clusters import least_squares
@@ -72,14 +73,22 @@ def _tested(asked: Interaction, parts: list[pd.DataFrame], recipe: Recipe) -> In
     design = np.c_[is_level, is_system, is_system & is_level].astype(float)
     try:
         side = sides(rows, design)
-        others = Covariates.of(rows, recipe.covariates, design[:, 1:], [design[:, 0], *side])
-        change, error = least_squares(rows, np.column_stack([*side, others.columns, design]))
+        # A covariate has a slope for each level, as it has in the levels' own analyses.
+        others = [_covariates(part, asked.system, recipe) for part in parts]
+        slopes = block_diag(*(each.columns for each in others))
+        change, error = least_squares(rows, np.column_stack([*side, slopes, design]))
     except Unanswerable as reason:
         return replace(asked, untested=str(reason))
     in_points = recipe.outcome.in_points
     numbers = Numbers.of(in_points(change), in_points(error.se), error.df)
-    formula = " + ".join(["rating ~ system * level", *("is_second" for _ in side), *others.used])
+    used = dict.fromkeys(f"{name} * level" for each in others for name in each.used)
+    formula = " + ".join(["rating ~ system * level", *("is_second" for _ in side), *used])
     return replace(asked, numbers=numbers, formula=formula)
+
+
+def _covariates(rows: pd.DataFrame, system: str, recipe: Recipe) -> Covariates:
+    is_system = (rows["system"] == system).to_numpy(float)[:, None]
+    return Covariates.of(rows, recipe.covariates, is_system, sides(rows, is_system))
 
 
 def adjusted(criteria: list[list[Interaction]]) -> list[list[Interaction]]:

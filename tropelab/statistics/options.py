@@ -52,7 +52,8 @@ class Options:
                 sharing[span] = name
         if len(sharing) > 1:
             raise UserError(
-                f"{listing(sharing.values())} have different scales, so each needs its own margin"
+                f"{listing(sharing.values())} run over different ranges, so each needs its own "
+                "margin, unless they are all given one scale"
             )
 
     def told(self, name: str) -> str:

@@ -87,7 +87,7 @@ class Results:
 def compute(data: Dataset) -> Results:
     criteria, tallies, unanswered = [], [], dict(data.unanswered)
     parts = data.by_criterion()
-    data.options.check_margins(_spans(data, parts))
+    data.options.check_margins({name: _span(data, name, parts) for name in data.measures})
     for name, part in parts.items():
         try:
             criteria.append(_criterion(name, part))
@@ -110,15 +110,10 @@ def compute(data: Dataset) -> Results:
     return Results(data, criteria, tallies, unanswered)
 
 
-def _spans(data: Dataset, parts: dict[str, Dataset]) -> dict[str, float]:
-    """Criteria whose scale was not given are taken to share the longest."""
-    scales = {name: part.scale for name, part in parts.items() if not part.ratings.empty}
-    longest = max(scales.values(), key=lambda each: each.high - each.low, default=Scale())
-    spans = {}
-    for name, measure in data.measures.items():
-        scale = measure.scale or longest
-        spans[name] = outcome_named(measure.outcome).in_points(scale.high - scale.low)
-    return spans
+def _span(data: Dataset, criterion: str, parts: dict[str, Dataset]) -> float:
+    measure, part = data.measures[criterion], parts.get(criterion)
+    scale = part.scale if part and not part.ratings.empty else measure.scale or Scale()
+    return outcome_named(measure.outcome).in_points(scale.high - scale.low)
 
 
 def recipe_of(criterion: str, data: Dataset) -> Recipe:

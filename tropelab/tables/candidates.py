@@ -1,6 +1,6 @@
 """Systems' outputs that were made elsewhere."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,6 +14,11 @@ from tropelab.tables.text import fold
 
 COLUMNS = ("item", "system", "candidate", "rank")
 OF_ITEMS = ("context", "group", "condition")
+ALIKE = (
+    "An item has the same candidates in every context, so give each once, and the contexts in an "
+    "items table. If they must differ, make each whole passage an item. Or rename this column if "
+    "it describes the candidate"
+)
 
 
 class CandidateRow(NamedTuple):
@@ -46,11 +51,7 @@ def _by_item(table: Table, texts: list[str], name: str) -> dict[str, str]:
     cells = table.texts(name, may_be_empty=True) if name in table else []
     for index, (text, cell) in enumerate(zip(texts, cells, strict=False)):
         if cell and fold(cells[earlier := first.setdefault(text, index)]) != fold(cell):
-            problem = (
-                f"row {table.rows[earlier]} gives {quote(text)} another {name}. An item has the "
-                "same candidates in every context, so list the items in a table of their own; or "
-                "rename this column if it describes the candidate"
-            )
+            problem = f"row {table.rows[earlier]} gives {quote(text)} another {name}. {ALIKE}"
             raise table.error(index, name, problem)
     return {text: cells[index] for text, index in first.items()}
 
@@ -60,6 +61,7 @@ def best_candidates(
 ) -> tuple[list[CandidateRow], list[str]]:
     """Each system's best for each item, and notes on the rest."""
     texts, rows, beyond, blank = table.texts("candidate", may_be_empty=True), [], 0, 0
+    _refuse_candidates_by_context(table, items)
     carried = table.carried(*_unlike(table, items))
     for (item, system), group in _ranked(table, items).items():
         given = [(rank, index) for rank, index in sorted(group.items()) if texts[index]]
@@ -86,6 +88,16 @@ def best_candidates(
             f"Left out {counted(beyond, 'candidate')} beyond a system's best {per_system}."
         )
     return rows, table.named_notes(*notes)
+
+
+def _refuse_candidates_by_context(table: Table, items: list[ItemRow]) -> None:
+    """A candidate that is meant for one of its item's contexts would be shown in the others."""
+    for name in OF_ITEMS:
+        known = Counter(text for text, _ in {(fold(i.text), fold(getattr(i, name))) for i in items})
+        pairs = zip(table.columns["item"], table.columns.get(name, ()), strict=False)
+        for index, (text, cell) in enumerate(pairs):
+            if cell and known[fold(text)] > 1:
+                raise table.error(index, name, f"{quote(text)} has several of these. {ALIKE}")
 
 
 def _unlike(table: Table, items: list[ItemRow]) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from modelruns.studyfiles import load_study
+from survey.exports.harvest import harvest, plant
 from survey.models import Study
 from survey.monitoring.control import decide
 from tests.support.helpers import answer, command, exported, join
@@ -79,6 +80,8 @@ def test_answers_from_two_contexts_are_never_mixed(db):
         command("harvest", "readings")
     command("harvest", "readings", "--condition", "figurative", "--into", "next")
     assert {row["condition"] for row in exported("next", "--candidates")} == {"figurative"}
+    _, notes = plant(study, "next", harvest(study, condition="literal", system="others"))
+    assert "a context that they were not given for" in " ".join(notes)
 
 
 def test_loading_a_file_names_the_system_that_it_removes(study, study_file, caplog):

@@ -77,3 +77,11 @@ def test_one_sheet_gives_contexts_but_not_two_for_an_item(path, tmp_path):
     (tmp_path / "words.csv").write_text(sheet.format("No shark."))
     with pytest.raises(UserError, match=r'row 3, column context: row 2 gives "shark" another'):
         load_study(path)
+
+
+@pytest.mark.parametrize("contexts", [("The shark swam off.", ""), ("One.", "Two.")])
+def test_candidates_that_are_meant_for_one_of_several_contexts_are_refused(path, contexts):
+    rows = (f"shark,x,word {n},{context}" for n, context in enumerate(contexts))
+    path.with_name("words.csv").write_text("\n".join(["item,system,candidate,context", *rows]))
+    with pytest.raises(UserError, match='row 2, column context: "shark" has several'):
+        load_study(path)

@@ -60,6 +60,23 @@ def test_ranks_are_never_taken_for_ratings_in_silence():
         api.analyze(pd.concat([ranks(), ranks()]), response="ranking")
 
 
+@pytest.mark.parametrize("as_scores", [lambda rank: 6 - rank, lambda rank: 33 * rank - 32])
+def test_scores_are_not_taken_for_ranks(as_scores):
+    with pytest.raises(api.UserError, match="if they are scores"):
+        api.analyze(ranks().assign(rank=as_scores(ranks()["rank"])), response="ranking")
+
+
+def test_ranks_have_no_side_so_the_systems_names_hardly_matter():
+    renamed = ranks().replace({"system": {"a": "z", "c": "A"}})
+    first, second = (
+        next(c for c in found["analyses"][0]["contrasts"] if c["system"] == "d")
+        for table in (ranks(), renamed)
+        for found in [api.analyze(table, response="ranking", reference="b").to_dict()]
+    )
+    assert "side" not in first["formula"]
+    assert first["difference"] == pytest.approx(second["difference"], rel=0.02)
+
+
 def test_a_pilot_of_rankings_with_ties_is_planned_as_rankings():
     pilot = pilot_of(api.read_ratings(ranks(), response="ranking"))
     assert (pilot.pages.response, pilot.pages.shown, pilot.items_per_participant) == (

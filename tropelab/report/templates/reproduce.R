@@ -33,6 +33,7 @@ answers_of <- function(test) {
   data <- data[data$criterion == test$criterion, ]
   everyone <- identical(test$analysis, "combined_without_exclusions")
   data <- data[if (everyone) data$exclusion_reason != "did not finish" else data$exclusion_reason == "", ]
+  for (name in numbers) data[[name]] <- drop(scale(data[[name]]))  # Or large ones upset the fits.
   for (key in c("rank", "level")) if (isTRUE(test[[key]] != "")) data <- data[data[[key]] == test[[key]], ]
   data
 }

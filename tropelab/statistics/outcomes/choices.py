@@ -195,7 +195,8 @@ def _layout(ratings: pd.DataFrame, names: tuple[str, ...]) -> Layout:
     rows = ratings[is_second]
     picks = np.transpose([index.get_indexer(pd.Index(rows[n])) for n in ("opponent", "system")])
     terms = [Term(by_system(group), group, picks, (-1, 1)) for group in GROUPS]
-    terms.append(Term("participant:side", "participant", 0 * picks[:, :1]))
+    if not notes:
+        terms.append(Term("participant:side", "participant", 0 * picks[:, :1]))
     columns = np.eye(len(names))[picks[:, 1]] - np.eye(len(names))[picks[:, 0]]
     values = rows["rating"].to_numpy(float)
     response = "choice ~ system" if notes else "choice ~ side + system"

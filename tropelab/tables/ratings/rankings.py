@@ -1,15 +1,17 @@
 """A table with a rank for each system, as a table of choices."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import combinations
 
-from tropelab.errors import UserError, quote
+from tropelab.errors import UserError, counted, quote
 from tropelab.tables.ratings.choices import SIDES, TIE
 from tropelab.tables.ratings.shapes import FURTHER
 from tropelab.tables.table import Table
 from tropelab.tables.text import fold
 
 MOST_RANKED = 100
+LONGEST_USUAL = 10  # A table may have been cut down to a few of the systems that were ranked.
 MOST_CHOICES = 2_000_000
 NOTE = "Each ranking counts as a choice for every two of its systems, with 1 as the best rank."
 
@@ -17,6 +19,7 @@ NOTE = "Each ranking counts as a choice for every two of its systems, with 1 as 
 def as_choices(table: Table) -> Table:
     """The order in which systems were shown is unknown, so two stand in their names' order."""
     ranks, systems = table.ranks("rank"), table.texts("system")
+    _refuse_scores(table, ranks, len(set(systems)))
     keys = [table.columns[name] for name in ("participant", "item", "criterion") if name in table]
     pages: dict[tuple, dict[str, int]] = defaultdict(dict)
     for index, key in enumerate(zip(*keys, strict=True)):
@@ -54,3 +57,13 @@ def as_choices(table: Table) -> Table:
     if alone := sizes.count(1):
         notes.append(f"Rankings of only one system, left out: {alone:,}.")
     return Table(table.name, [table.rows[a] for a, _ in pairs], columns, headings, notes)
+
+
+def _refuse_scores(table: Table, ranks: Sequence[int], systems: int) -> None:
+    """Scores that were read as ranks would reverse every finding."""
+    if min(ranks) > 1 or max(ranks) > max(systems, LONGEST_USUAL):
+        raise UserError(
+            f"{table.name} has ranks from {min(ranks):,} to {max(ranks):,} for "
+            f"{counted(systems, 'system')}. Number them from 1 for the best or, if they are "
+            "scores, read them as ratings"
+        )
