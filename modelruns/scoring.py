@@ -48,8 +48,8 @@ def to_score(items: QuerySet[Item]) -> list[ToScore]:
 
 def score_study(
     study: Study, options: Options, name: str, afresh: bool = False, rubric: dict | None = None
-) -> Scored:
-    """`rubric` is that of the criterion which a judge's options were made from."""
+) -> tuple[Scored, str]:
+    """Also gives the column's name. `rubric` is that of the criterion which a judge reads."""
     stored = anchor(options, Path.cwd())
     wanted = {"options": stored, "inputs": inputs_of(stored), "rubric": rubric}
     scorer = _started(study, options, name, wanted, afresh)
@@ -60,7 +60,9 @@ def score_study(
         raise UserError(f"{failed.problem}. Scoring again goes on from here")
     if not Scorer.objects.filter(id=scorer.id).exists():
         raise UserError(f"another command has since begun to score {quote(name)} anew")
-    return _scored(scorer)
+    if not is_current(scorer, Study.objects.get(id=study.id).design):
+        raise UserError("the question was reworded while it was judged; score again")
+    return _scored(scorer), scorer.name
 
 
 def _started(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from modelruns.models import Replacement, Run
 from survey.models import Candidate, Failure, Item, System
 from survey.studies import BATCH
+from tropelab.errors import UserError
 
 
 class Result(NamedTuple):
@@ -25,25 +26,31 @@ def store(run: Run, results: Sequence[Result], provenance: dict) -> None:
         Replacement.objects.bulk_create(waiting, BATCH)
         run.provenance = provenance
         run.save(update_fields=["provenance"])
-        replace_if_whole(run)
+        if problem := replace_if_whole(run):
+            raise UserError(f"it gave no candidate for any item; for one, {problem}")
     else:
         _add(run.system, results, provenance)
 
 
-def replace_if_whole(run: Run) -> None:
+def replace_if_whole(run: Run) -> str:
+    """A run without a single candidate is discarded instead, and this gives one item's problem."""
     system = run.system
     if (
         not run.replaces
         or run.replacements.count() < Item.objects.filter(study=system.study_id).count()
     ):
-        return
+        return ""
+    waiting = run.replacements.order_by("item_id").values_list(*Result._fields)
+    results = [Result(*row) for row in waiting]
+    run.replacements.all().delete()
+    if system.candidates.exists() and not any(result.candidates for result in results):
+        return results[0].problem
     system.candidates.all().delete()
     system.failures.all().delete()
-    waiting = run.replacements.order_by("item_id").values_list(*Result._fields)
-    _add(system, [Result(*row) for row in waiting], run.provenance)
-    run.replacements.all().delete()
+    _add(system, results, run.provenance)
     run.replaces, run.provenance = False, {}
     run.save(update_fields=["replaces", "provenance"])
+    return ""
 
 
 def _add(system: System, results: Sequence[Result], provenance: dict) -> None:

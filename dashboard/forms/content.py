@@ -113,9 +113,10 @@ class ContentForm(PartForm):
             del self.fields["keep"]
 
     def _offer_own_options(self) -> None:
+        verbatim = partial(text_area, 2, strip=False)  # A final line break changes a model's reply.
         for (system, key), value in own_options(self.file["systems"]).items():
             option = system_named(system).model_fields[key]
-            field = forms.BooleanField if isinstance(value, bool) else partial(text_area, 2)
+            field = forms.BooleanField if isinstance(value, bool) else verbatim
             self.fields[f"{system}__{key}"] = field(
                 label=f"{system}: {key.replace('_', ' ')}",
                 help_text=sentence(option.description),
@@ -126,12 +127,14 @@ class ContentForm(PartForm):
     def _set_own_options(self, systems: dict[str, Stored]) -> None:
         for (system, key), before in own_options(self.file["systems"]).items():
             value = plain_lines(self.cleaned_data[name := f"{system}__{key}"])
-            if value == (before if isinstance(before, bool) else before.strip()):
+            if isinstance(value, str) and value.isspace():
+                value = ""
+            if value == plain_lines(before):
                 continue
             if system in systems:
                 systems[system] = {**systems[system], key: value}
             elif value:
-                self.notes.append(f"“{self.label(name)}” was not used: {system} is not chosen.")
+                self.complain(name, f"{system} is not chosen; tick it under Models, or clear this")
 
     def basis(self) -> Basis:
         return super().basis() | self._stored()
@@ -173,6 +176,8 @@ class ContentForm(PartForm):
         typed = {key: self.understood(key, name) for key, name in typed.items()}
         systems = chosen_systems(given["models"], self.file["systems"], typed)
         self._set_own_options(systems)
+        if self.errors:
+            return None
         for key, name in typed.items():
             users = [system for system, options in systems.items() if key in settings_of(options)]
             if not users:

@@ -1,5 +1,6 @@
 """Whether a draft has what its planned analysis needs, before anyone is paid."""
 
+from survey.design.scorers import is_current, stored_scorers
 from survey.design.spec import ANSWER, Design
 from survey.exports.further import OF_PAGES, headings_of
 from survey.exports.materials import Materials
@@ -11,6 +12,21 @@ from tropelab.statistics.options import COLUMN_KEYS, MOST_LEVELS, NAMES, Options
 from tropelab.tables.ratings.choices import EVEN
 from tropelab.tables.ratings.codebook import RATING_COLUMNS
 from tropelab.tables.ratings.shapes import FURTHER
+
+
+def of_scored_columns(study: Study) -> list[str]:
+    if not (scorers := stored_scorers(study)):
+        return []
+    warnings = [
+        f"the question that {scorer} judged has changed, so that column is left out; to renew it, "
+        f"score with --name {quote(scorer.name)}"
+        for scorer in scorers
+        if not is_current(scorer, study.design)
+    ]
+    return warnings + [
+        f"{quote(name)} is the name of a model's scores, so the uploaded column is {quote(other)}"
+        for name, other in Materials(study).renamed.items()
+    ]
 
 
 def review_analysis(

@@ -1,7 +1,7 @@
 """Saving and copying drafts."""
 
 import hashlib
-from collections import defaultdict
+from collections import defaultdict, deque
 from operator import attrgetter
 
 from django.db import transaction
@@ -67,26 +67,48 @@ def _save_items(study: Study, draft: Draft) -> tuple[dict[str, list[Item]], dict
 
     An item stays, with its candidates, if what every model reads of it does.
     """
-    identity = attrgetter("text", "target", "source", "context")
-    old = {identity(item): item for item in study.items.all()}
-    dropped = {(draft.respelled.get(i.text, i.text), i.context): i.dropped for i in old.values()}
+    old = list(study.items.all())
+    dropped = {(draft.respelled.get(i.text, i.text), i.context): i.dropped for i in old}
+    kept = _matched(old, draft.items)
     items, new, changed, edited = defaultdict(list), [], [], {}
     for position, row in enumerate(draft.items):
         fields = vars(row) | {"carried": dict(row.carried), "position": position}
-        if item := old.pop(identity(row), None):
+        fields["lottery"] = _lot(row)
+        if item := kept.get(position):
             if (item.row, item.position) != (row, position):
                 edited[item.id] = {key for key, _ in _filled(item.row) ^ _filled(row)}
                 vars(item).update(fields)
                 changed.append(item)
         else:
             why = dropped.get((row.text, row.context), "")
-            new.append(item := Item(study=study, dropped=why, lottery=_lot(row), **fields))
+            new.append(item := Item(study=study, dropped=why, **fields))
         items[row.text].append(item)
-    for ids in batches([item.id for item in old.values()]):
+    for ids in batches([item.id for item in set(old) - set(kept.values())]):
         Item.objects.filter(id__in=ids).delete()
-    Item.objects.bulk_update(changed, ["position", "group", "condition", "carried"], BATCH)
+    editable = ["position", "context", "group", "condition", "carried", "lottery"]
+    Item.objects.bulk_update(changed, editable, BATCH)
     Item.objects.bulk_create(new, BATCH)
     return items, edited
+
+
+def _matched(old: list[Item], rows: list[ItemRow]) -> dict[int, Item]:
+    """By position: the item in the same context or else, if that was edited, in another."""
+    identity = attrgetter("text", "target", "source")
+    listed = {(row.text, row.context) for row in rows}
+    same = {}
+    spare: dict[tuple, deque[Item]] = defaultdict(deque)
+    for item in old:
+        if (item.text, item.context) in listed:
+            same[identity(item), item.context] = item
+        else:
+            spare[identity(item)].append(item)
+    matched = {}
+    for position, row in enumerate(rows):
+        if found := same.get((identity(row), row.context)):
+            matched[position] = found
+        elif others := spare[identity(row)]:
+            matched[position] = others.popleft()
+    return matched
 
 
 def _filled(row: ItemRow) -> set[tuple[str, str]]:

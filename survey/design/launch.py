@@ -6,10 +6,9 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from survey.design.columns import review_analysis
+from survey.design.columns import of_scored_columns, review_analysis
 from survey.design.criteria import review_criteria
 from survey.design.drafts import is_outdated, is_superseded
-from survey.design.scorers import is_current
 from survey.design.spec import Design
 from survey.design.wording import STARTING_COMMENT, STARTING_CONSENT
 from survey.models import Candidate, Failure, Item, Study, System
@@ -80,11 +79,7 @@ def review_study(study: Study) -> Review:
         )
     review.warnings += metaphor.warnings(design, (item.text for item in review.shown))
     _review_origins(systems, review)
-    review.warnings += [
-        f"the question that {scorer} judged has changed, so that column is left out; score again"
-        for scorer in study.scorers.filter(is_next=False)
-        if not is_current(scorer, study.design)
-    ]
+    review.warnings += of_scored_columns(study)
     _review_design(design, review)
     review_analysis(study, review.script, review.obstacles, review.warnings)
     return review

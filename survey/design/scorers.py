@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+
 from survey.design.spec import Design
 from survey.models import Scorer, Study
 from survey.responses.base import About, Criterion
@@ -36,7 +38,10 @@ def is_current(scorer: Scorer, design: Design) -> bool:
     return scorer.rubric is None or any(scorer.rubric == rubric_of(design, c) for c in design.asked)
 
 
-def scorers_of(study: Study) -> list[Scorer]:
+def stored_scorers(study: Study) -> QuerySet[Scorer]:
     """A simulation's copy has those of its study."""
-    stored = Scorer.objects.filter(study=study.rehearses_id or study.id, is_next=False)
-    return [scorer for scorer in stored if is_current(scorer, study.design)]
+    return Scorer.objects.filter(study=study.rehearses_id or study.id, is_next=False)
+
+
+def scorers_of(study: Study) -> list[Scorer]:
+    return [scorer for scorer in stored_scorers(study) if is_current(scorer, study.design)]

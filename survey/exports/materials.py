@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from survey.design.scorers import scorers_of
+from survey.design.scorers import scorers_of, stored_scorers
 from survey.models import Candidate, Scorer, Study
 from survey.models.scores import score_key
-from tropelab.tables.text import heading_key
+from tropelab.tables.text import free_heading, heading_key
 from tropelab.tables.write import Row
 
 CANDIDATE_COLUMNS = ("item", "system", "rank", "candidate", "score", "shared", "dropped")
@@ -30,26 +30,39 @@ class Materials:
         fields = ("id", "item", "system__name", "rank", "text", "score", "carried")
         rows = candidates.order_by("item__position", "system", "rank").values_list(*fields)
         self.candidates = {id: Proposal(*values) for id, *values in rows}
-        if scorers := scorers_of(study):
-            self._add(scorers)
+        self.renamed: dict[str, str] = {}  # Uploaded columns, whose name a scored one had first.
+        if names := [scorer.name for scorer in stored_scorers(study)]:
+            scores = self._scores(scorers_of(study))
+            self._make_way_for(names)
+            for id, each in self.candidates.items():
+                self.candidates[id] = each._replace(carried=(each.carried or {}) | scores[id])
         items = self.items.values()
         self._own = [name for name in OF_ITEMS if any(getattr(item, name) for item in items)]
         self._of_items = sorted({key for item in items for key in item.carried})
         self._of_candidates = sorted({k for c in self.candidates.values() for k in c.carried or ()})
 
-    def _add(self, scorers: list[Scorer]) -> None:
-        """Their scores are carried like any column that the candidates came with."""
-        taken = {heading_key(key) for c in self.candidates.values() for key in c.carried or ()}
+    def _scores(self, scorers: list[Scorer]) -> dict[int, dict[str, str]]:
+        """By candidate and column."""
         scores: dict[str, dict[str, str]] = defaultdict(dict)
         for scorer in scorers:
-            name = f"model_{scorer.name}" if heading_key(scorer.name) in taken else scorer.name
-            taken.add(heading_key(name))
             for key, value in scorer.scores.exclude(value=None).values_list("key", "value"):
-                scores[key][name] = repr(value)
+                scores[key][scorer.name] = repr(value)
         rows = {id: item.row for id, item in self.items.items()}
-        for id, each in self.candidates.items():
-            if own := scores.get(score_key(rows[each.item], each.text)):
-                self.candidates[id] = each._replace(carried=(each.carried or {}) | own)
+        return {id: scores[score_key(rows[c.item], c.text)] for id, c in self.candidates.items()}
+
+    def _make_way_for(self, names: list[str]) -> None:
+        """A plan may name a scored column, so no later upload takes that name."""
+        tables = [item.carried for item in self.items.values()]
+        tables += [each.carried for each in self.candidates.values() if each.carried]
+        uploaded = {key for cells in tables for key in cells}
+        scored = set(map(heading_key, names))
+        for key in sorted(uploaded):
+            if heading_key(key) in scored:
+                taken = [*names, *uploaded, *self.renamed.values()]
+                self.renamed[key] = free_heading(key, "uploaded_", taken)
+        for cells in tables:
+            for key in self.renamed.keys() & cells.keys():
+                cells[self.renamed[key]] = cells.pop(key)
 
     def header(self, columns: Sequence[str], candidates: Iterable[str] = ("",)) -> list[str]:
         """After `columns`, the items' others and then, for each of these prefixes, a candidate's.
@@ -60,9 +73,7 @@ class Materials:
         others = [("item_", key) for key in self._of_items]
         others += [("candidate_", side + key) for side in candidates for key in self._of_candidates]
         for prefix, heading in others:
-            while heading_key(heading) in map(heading_key, [*header, "criteria"]):
-                heading = prefix + heading
-            header.append(heading)
+            header.append(free_heading(heading, prefix, [*header, "criteria"]))
         return header
 
     def cells(self, item_id: int, *candidates: int) -> list[str]:

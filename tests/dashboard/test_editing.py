@@ -55,14 +55,15 @@ def test_an_error_stands_beside_its_field_and_the_input_is_kept(
 
 
 def test_chat_takes_a_prompt_for_free_text_and_keeps_it(client, draft):
-    asked = {"chat__prompt": "Explain\r\n{item}", "chat__adjectives": ""}
-    assert "chat is not chosen" in client.get(submit(client, page("content"), **asked).url).text
+    asked = {"chat__prompt": "Explain\r\n{item}\r\n", "chat__adjectives": ""}
+    unused = submit(client, page("content"), **asked).text
+    assert ("Chat is not chosen" in unused, "Explain" in unused) == (True, True)
     wrong = submit(client, page("content"), models=["own", "chat"], chat__prompt="Say {nothing}")
     assert "which no item has" in wrong.text
     submit(client, page("content"), models=["own", "chat"], **asked)
     submit(client, page("content"), title="Renamed")
     chat = current().file.systems["chat"]
-    assert (chat["prompt"], chat["adjectives"]) == ("Explain\n{item}", False)
+    assert (chat["prompt"], chat["adjectives"]) == ("Explain\n{item}\n", False)
 
 
 def test_checks_and_questions_can_be_added_and_removed(client, draft):

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from modelruns.models import ScoreChunk
+from modelruns.runs import wait_for
 from modelruns.studyfiles import load_study
 from survey.design.launch import launch, review_study
 from survey.models import Answer, Score
@@ -121,6 +122,29 @@ def test_launch_counts_the_candidates_that_a_planned_metric_lacks(judge, study_f
     assert '"judge" is empty for 1 candidate' in " ".join(review_study(study).warnings)
 
 
+def test_a_scored_column_keeps_its_name_when_an_upload_has_it_too(judge, study_file, capsys):
+    path = study_file(criteria("scale"), **outputs(3, 2))
+    load_study(path)
+    command("score", "trial", *JUDGE)
+    before, (header, *rows) = column("judge"), Path("words.csv").read_text().splitlines()
+    Path("words.csv").write_text("\n".join([f"{header},Judge", *(f"{row},7" for row in rows)]))
+    assert "uploaded_Judge" in " ".join(review_study(load_study(path)).warnings)
+    assert (column("judge"), column("uploaded_Judge")) == (before, ["7"] * 6)
+    command("score", "trial", *JUDGE, "--name", "JUDGE")
+    assert "JUDGE" not in capsys.readouterr().err
+
+
+def test_a_question_that_is_reworded_while_it_is_judged_is_named(judge, study_file, monkeypatch):
+    def wait_and_reword(*arguments):
+        wait_for(*arguments)
+        load_study(study_file(criteria("scale").replace("Your", "My"), **outputs(3, 2)))
+
+    load_study(study_file(criteria("scale"), **outputs(3, 2)))
+    monkeypatch.setattr("modelruns.scoring.wait_for", wait_and_reword)
+    with pytest.raises(UserError, match="reworded while it was judged"):
+        command("score", "trial", *JUDGE)
+
+
 def test_a_files_other_columns_stand_beside_its_scores(judge, tmp_path):
     (tmp_path / "in.csv").write_text("item,candidate,context,score\nx,text 0.1,An x.,7")
     arguments = ["score", "--candidates", "in.csv", *JUDGE, "--question", "Good?", "--out"]
@@ -130,6 +154,8 @@ def test_a_files_other_columns_stand_beside_its_scores(judge, tmp_path):
         ["other score", "context"],
         ["7", "An x."],
     )
+    command(*arguments, "again.csv", "--candidates", "out.csv")
+    assert "other score,other other score" in (tmp_path / "again.csv").read_text()
     with pytest.raises(UserError, match="would replace"):
         command(*arguments, "in.csv")
 
@@ -179,18 +205,19 @@ def test_a_chat_system_reads_the_items_columns_and_redoes_an_item_whose_cell_cha
         load_study(study_file(system.replace("Tone", "Tnoe"), systems=()))
 
 
+@pytest.mark.parametrize("heading", ["tone", "context"])
 def test_an_edited_cell_costs_only_the_candidates_whose_prompt_read_it(
-    stand_in, study_file, tmp_path, monkeypatch
+    stand_in, study_file, tmp_path, monkeypatch, heading
 ):
     monkeypatch.setattr("modelruns.memory._models", {})
 
-    def loaded(tone, prompt="{item} {tone}"):
+    def loaded(tone, prompt=f"{{item}} {{{heading}}}"):
         systems = (
             f'[systems.{name}]\nmodel = "chat"\nhosted = "big"\nprompt = "{text}"\n'
             for name, text in {"plain": "{item}", "toned": prompt}.items()
         )
         path = study_file("".join(systems), systems=(), items_per_participant=1)
-        (tmp_path / "items.txt").write_text(f"item,tone\na,warm\nb,{tone}")
+        (tmp_path / "items.txt").write_text(f"item,{heading}\na,warm\nb,{tone}")
         load_study(path)
         return sorted(column("candidate"))
 
@@ -201,3 +228,16 @@ def test_an_edited_cell_costs_only_the_candidates_whose_prompt_read_it(
     assert loaded("dry", "{item}!") == ["A", "A WARM", "B", "B DRY"]
     loaded("wet", "{item}!")
     assert loaded("wet") == ["A", "A WARM", "B"]
+
+
+def test_a_run_without_any_candidate_replaces_nothing(stand_in, study_file, monkeypatch):
+    monkeypatch.setattr("modelruns.memory._models", {})
+    system = '[systems.big]\nmodel = "chat"\nhosted = "big"\n'
+    load_study(study_file(system, systems=()))
+    command("generate", "trial")
+    before = column("candidate")
+    load_study(study_file(f"{system}max_tokens = 1", systems=()))
+    stand_in.answer = lambda _: completion("It", "length")
+    with pytest.raises(UserError, match=r"no candidate for any item.*cut off.*still stored"):
+        command("generate", "trial")
+    assert column("candidate") == before

@@ -11,7 +11,7 @@ from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
 from tropelab.tables.items import COLUMNS, items_of
 from tropelab.tables.read import read_table
-from tropelab.tables.text import heading_key
+from tropelab.tables.text import free_heading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,12 +52,14 @@ class Scored(Result):
         return {"results": results, "notes": list(self.notes)}
 
     def table_rows(self) -> Iterator[Sequence[Any]]:
-        own = ["item", "system", "candidate", "score", "problem"]
+        header = ["item", "system", "candidate", "score", "problem"]
         used = (
             key for cells in self.cells for key, cell in cells.items() if cell and key != "item"
         )
         others = list(dict.fromkeys(used))
-        yield own + [f"other {key}" if heading_key(key) in own else key for key in others]
+        for key in others:
+            header.append(free_heading(key, "other ", header))
+        yield header
         for (*texts, score), cells in zip(self.rows, self.cells, strict=True):
             yield [*texts, score.value, score.problem, *(cells.get(key, "") for key in others)]
 

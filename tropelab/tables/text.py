@@ -38,3 +38,11 @@ def _gist(text: str) -> str:
     """Equal for answers that differ in case, spacing, their last mark or quotation marks."""
     found = re.fullmatch(r"[\"“„«]([^\"“”„«»]+)[\"”“»]\.?", text)
     return fold((found[1] if found else text).rstrip(".!。")) or text
+
+
+def free_heading(heading: str, prefix: str, taken: Iterable[str]) -> str:
+    """With the prefix before it, as often as it takes to be none of the others."""
+    keys = set(map(heading_key, taken))
+    while heading_key(heading) in keys:
+        heading = prefix + heading
+    return heading

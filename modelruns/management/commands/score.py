@@ -70,8 +70,8 @@ class Command(base.Command):
         elif options["criterion"]:
             raise UserError("--criterion is for a judge that has no --question of its own")
         (chosen,) = modelling.chosen(options, options["model"])
-        name = options["name"] or name.lower()
-        scored = score_study(study, chosen, name, options["afresh"], rubric)
+        wanted = options["name"] or name.lower()
+        scored, name = score_study(study, chosen, wanted, options["afresh"], rubric)
         if scored.has_any:
             self.remark(f"The exports have the scores as “{name}”, for --metric and --covariate.")
         return scored

@@ -81,12 +81,30 @@ def test_an_answer_that_a_fault_spoilt_is_not_kept(stand_in):
     assert (replies(["a"]), next(judge.score([pair])).value) == (["9"], 100)
 
 
+def test_a_judge_skips_an_empty_reply_and_keeps_no_malformed_one(stand_in):
+    def scored(text, content):
+        status, headers, body = completion(text)
+        body["choices"][0]["logprobs"] = {"content": content}
+        stand_in.answer = lambda _: (status, headers, body)
+        return next(judge.score([(api.ItemRow("a"), f"b{text}")]))
+
+    def tops(*logs):
+        return [{"top_logprobs": [{"token": str(n), "logprob": v} for n, v in enumerate(logs, 1)]}]
+
+    judge = api.load_model("judge", hosted="big", question="Good?", points=2)
+    assert scored("", []).problem == "the model's reply was empty"
+    for malformed in (tops(800), tops("high"), [{}]):
+        with pytest.raises(api.UserError, match="no log probabilities"):
+            scored("2", malformed)
+    assert scored("2", tops(None, -0.1)).value == 2
+
+
 def test_odd_but_whole_replies_are_read(stand_in, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\r")
-    contents = [[{"type": "text", "text": "A"}], "<think>Hm.</think>\nB", "C \ud83d"]
+    contents = [[{"type": "text", "text": "A"}], "<think>Hm.</think>\nB", "C \ud83d", "<think>D"]
     stand_in.answer = lambda prompt: completion(contents[int(prompt)])
-    *good, broken = replies(list("012"))
-    assert (good, "cut off" in broken) == (["A", "B"], True)
+    *good, broken, unsaid = replies(list("0123"))
+    assert (good, "cut off" in broken, "empty" in unsaid) == (["A", "B"], True, True)
 
 
 def test_the_key_and_the_address_reach_no_message_log_or_file(stand_in, caplog, monkeypatch):
@@ -114,8 +132,16 @@ def test_neither_address_nor_key_is_an_option(stand_in):
         api.load_model("chat", hosted="big", reply_start="It is")
 
 
-def test_adjectives_are_those_that_the_reply_lists(stand_in):
-    stand_in.answer = lambda _: completion("1. Flimsy, thin, not good, weak and **unconvincing**.")
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "1. Flimsy, thin, not good, weak and **unconvincing**.",
+        "Adjectives: flimsy (frail, poor), weak, unconvincing",
+        "1. **Flimsy** - frail, poor\n2. Weak: feeble\n3. **Unconvincing:** lame",
+    ],
+)
+def test_adjectives_are_those_that_the_reply_lists(stand_in, reply):
+    stand_in.answer = lambda _: completion(reply)
     model = api.load_model("chat", hosted="big", adjectives=True)
     (reading,) = api.interpret(model, "thin alibi")
     assert [best.word for best in reading.candidates] == ["flimsy", "weak", "unconvincing"]

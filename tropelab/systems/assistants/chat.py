@@ -22,7 +22,7 @@ REFUSAL = re.compile(
     r"(assist|comply|fulfil|provide|generate|answer|help (you )?with)",
     re.IGNORECASE,
 )
-THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
+THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
 ITEMS_AT_ONCE = 256
 ASKING = 'What does the metaphor "{item}" mean? Answer with one adjective.'
 BEGUN = "It means that {topic} {is}"

@@ -9,6 +9,7 @@ import math
 import os
 import re
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -32,6 +33,8 @@ MOST_ALTERNATIVES = 20  # That the protocol gives for a token.
 TOKENS_A_WORD = 12
 # OpenAI's codes for a refusal that is about one prompt alone.
 ABOUT_THE_PROMPT = ("context_length_exceeded", "content_filter", "invalid_prompt")
+# A line that explains one word, as in "4. **Angry** - easy to provoke".
+GLOSSED = re.compile(r"^[^a-z\n]*([a-z][a-z-]*)\** ?(?::| [-–—] ).*", re.MULTILINE)
 BROKEN_OFF = ("abort", "error")  # vLLM's further reasons for an end.
 CAUSES = {
     401: "the server does not accept the key in OPENAI_API_KEY",
@@ -75,10 +78,9 @@ class Hosted(Assistant):
         def shares(choice: Choice) -> list[float] | Unreadable:
             if _reply(choice).flaw is Flaw.REFUSED:
                 return Unreadable("the model refused")
-            assert choice.logprobs
-            assert choice.logprobs.content
-            tops = choice.logprobs.content[0].top_logprobs
-            return [sum(math.exp(t.logprob) for t in tops if t.token.strip() == d) for d in digits]
+            if not (odds := _first_tokens(choice)):
+                return Unreadable("the model's reply was empty")
+            return [odds.get(digit, 0) for digit in digits]
 
         found = self._choices(
             chats, max_tokens=1, temperature=1, logprobs=True, top_logprobs=MOST_ALTERNATIVES
@@ -92,7 +94,8 @@ class Hosted(Assistant):
         known = {word.lower(): word for word in words}
 
         def listed(reply: Reply) -> list[Candidate] | Unreadable:
-            entries = re.split(r"[,;\n]| and ", reply.text.lower())
+            text = GLOSSED.sub(lambda m: m[1] if m[1] in known else m[0], reply.text.lower())
+            entries = re.split(r"[,;:\n]| and ", re.sub(r"\([^()]*\)", "", text))
             whole = entries[:-1] if reply.flaw else entries
             bare = dict.fromkeys(re.sub(r"^[\W\d]+|\W+$", "", entry) for entry in whole)
             found = [Candidate(known[entry]) for entry in bare if entry in known]
@@ -162,8 +165,7 @@ class Hosted(Assistant):
         choice = found.choices[0]
         if choice.finish_reason in BROKEN_OFF:
             raise UserError("the server broke off an answer")
-        has_odds = choice.logprobs and choice.logprobs.content
-        if "logprobs" in request and not has_odds and _reply(choice).flaw is not Flaw.REFUSED:
+        if "logprobs" in request and not _has_odds(choice):
             raise UserError("the server gives no log probabilities, which a judge needs")
         return found
 
@@ -176,6 +178,26 @@ def _setting(name: str) -> str:
     if not (value.isascii() and value.isprintable()):
         raise UserError(f"{name} has a character that cannot be sent, such as a curly quote")
     return value
+
+
+def _has_odds(choice: Choice) -> bool:
+    """Or a reason to have none, which lies with this prompt and not with the server."""
+    reply = _reply(choice)
+    if reply.flaw is Flaw.REFUSED:
+        return True
+    try:
+        return bool(_first_tokens(choice) or (choice.logprobs and not reply.text))
+    except (TypeError, AttributeError, OverflowError):  # The client checks no field's type.
+        return False
+
+
+def _first_tokens(choice: Choice) -> dict[str, float]:
+    """Their probabilities. JSON has no −∞, so a server may write null for it."""
+    odds: dict[str, float] = defaultdict(float)
+    if choice.logprobs and choice.logprobs.content:
+        for each in choice.logprobs.content[0].top_logprobs:
+            odds[each.token.strip()] += 0 if each.logprob is None else math.exp(each.logprob)
+    return odds
 
 
 def _reply(choice: Choice) -> Reply:

@@ -45,7 +45,7 @@ def _batch(
         logits = rows.logits()
         if temperature:  # Adding Gumbel noise and taking the greatest is sampling.
             waits = [torch.empty(logits.shape[1]).exponential_(generator=dice[n]) for n in going]
-            logits = logits / temperature - torch.stack(waits).to(device()).log()
+            logits = logits - temperature * torch.stack(waits).to(device()).log()
         chosen = logits.argmax(dim=-1).tolist()
         kept = [place for place, token in enumerate(chosen) if token not in ends]
         for place in kept:
