@@ -50,7 +50,7 @@ def _as_posted(value: object) -> list[str]:
         return sorted(map(str, value))
     if value is None or value is False:
         return []
-    text = "on" if value is True else str(value).replace("\r\n", "\n").strip()
+    text = "on" if value is True else str(value).replace("\r\n", "\n")
     return [text] if text else []
 
 

@@ -1,6 +1,7 @@
 """Covariates, factors, families, equivalence and metrics."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,7 @@ def test_one_margin_serves_a_files_criteria_only_if_they_share_a_scale():
 
 def test_a_slope_is_named_as_its_column_is():
     report = api.analyze(TABLE.rename(columns={"length": "长度"}), covariate="长度")
-    assert [line.split()[-3] for line in str(report).splitlines() if "−" in line][-1:] == ["长度"]
+    assert re.search(r"sys1 − sys0 +长度 ", str(report))
 
 
 def test_a_side_that_is_unbalanced_by_level_is_no_interaction():
