@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.15-slim
 RUN useradd --create-home --uid 1000 tropelab && install -d -o tropelab /data
 COPY requirements.txt /source/
 RUN pip install --no-cache-dir -r /source/requirements.txt

@@ -23,7 +23,7 @@ lint: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 .venv/.installed: requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tropelab needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Tropelab needs Python 3.15 or newer: make PYTHON=python3.15 ...")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -r requirements.txt -e .
 	@touch $@

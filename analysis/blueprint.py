@@ -30,7 +30,7 @@ SOME_SHARED = 0.2
 
 def plan_study(
     study: Study,
-    ratings: "Dataset | None",
+    ratings: Dataset | None,
     reference: str | None,
     criterion: str | None = None,
     uses_its_own: bool = True,

@@ -44,7 +44,7 @@ class Browser:
         try:
             self.writer.write(message)
             return await self.reader.readuntil(b"\r\n\r\n")
-        except (ConnectionError, asyncio.IncompleteReadError):
+        except ConnectionError, asyncio.IncompleteReadError:
             self.close()
             if not reused:
                 raise

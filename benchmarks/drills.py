@@ -86,7 +86,7 @@ class Crowd:
                 if response.status == 200:
                     return response
                 assert response.status >= 500, response
-            except (OSError, asyncio.IncompleteReadError, TimeoutError):
+            except OSError, asyncio.IncompleteReadError, TimeoutError:
                 browser.close()
             self.retries += 1
             await asyncio.sleep(random.uniform(0.3, 1.5))

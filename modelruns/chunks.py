@@ -2,13 +2,14 @@
 
 from collections import Counter
 from importlib.metadata import version
+from itertools import batched
 
 from modelruns.memory import model_for
 from modelruns.models import Chunk, Run, ScoreChunk
 from modelruns.scoring import take_over_if_whole, to_score
 from modelruns.storing import Result, provenance_so_far, store
 from survey.models import Score, Scorer
-from survey.studies import BATCH, batches, editing, locked
+from survey.studies import BATCH, editing, locked
 from tropelab.errors import Message, UserError, listing
 from tropelab.systems.base import Model
 from tropelab.systems.options import parse_options
@@ -43,7 +44,7 @@ def score_chunk(chunk: ScoreChunk) -> None:
     model, wanted = _model(scorer.options, scorer.inputs, scorer.provenance), set(chunk.item_ids)
     items = chunk.near(scorer.study_id)
     pairs = {each.key: (each.item, each.text) for each in to_score(items) if each.item_id in wanted}
-    for keys in batches(list(pairs)):
+    for keys in batched(list(pairs), BATCH):
         for score in scorer.scores.filter(key__in=keys):
             del pairs[score.key]
     scores = [

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import batched
 
 from django.db.models import QuerySet, Sum
 from tqdm import tqdm
@@ -57,7 +58,7 @@ def start_runs(study: Study, chunk_size: int | None = None, afresh: bool = False
 
 def chunked(ids: list[int], options: Options, size: int | None = None) -> list[list[int]]:
     size = min(size or max(len(ids) // CHUNKS, options.smallest_chunk), LARGEST_CHUNK)
-    return [ids[at : at + size] for at in range(0, len(ids), size)]
+    return list(map(list, batched(ids, size)))
 
 
 def wait_for(chunks: QuerySet, label: str) -> None:

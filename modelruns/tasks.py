@@ -5,7 +5,8 @@ from celery.exceptions import WorkerTerminate
 
 from modelruns.models import Chunk, Probe, ScoreChunk
 from tropelab.site.jobs.celery import app
-from tropelab.site.jobs.leases import J, perform
+from tropelab.site.jobs.leases import perform
+from tropelab.site.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ def run_probe(probe_id: int) -> None:
     perform(Probe, probe_id, _while_the_gpu_works(read_probe))
 
 
-def _while_the_gpu_works(work: Callable[[J], None]) -> Callable[[J], None]:
+def _while_the_gpu_works[J: Job](work: Callable[[J], None]) -> Callable[[J], None]:
     """Living on would fail every job. This one is sent again when its lease lapses."""
     from tropelab.systems.backends.device import is_fatal
 

@@ -15,11 +15,6 @@ from tropelab.errors import Message, UserError, listing, quote
 BATCH = 500
 
 
-def batches(keys: list) -> Iterator[list]:
-    """In parts that a query's `IN` can take."""
-    return (keys[start : start + BATCH] for start in range(0, len(keys), BATCH))
-
-
 def find_study(slug: str) -> Study:
     try:
         return Study.objects.get(slug=slug)

@@ -49,7 +49,7 @@ Items = str | Iterable[str | ItemRow]
 
 
 def read_ratings(
-    table: "Tabular | Dataset",
+    table: Tabular | Dataset,
     *,
     reference: str | None = None,
     scale: Sequence[float] | None = None,
@@ -60,10 +60,10 @@ def read_ratings(
     covariate: str | Sequence[str] | None = None,
     by: str | None = None,
     contrasts: str | None = None,
-    margin: "float | Assignments | None" = None,
+    margin: float | Assignments | None = None,
     metric: str | Sequence[str] | None = None,
     **unknown: object,
-) -> "Dataset":
+) -> Dataset:
     """Answers that `analyze`, `power` and `tune` take in place of a table and these options.
 
     reference: the system that the others are compared with.
@@ -93,7 +93,7 @@ def read_ratings(
     return table
 
 
-def analyze(table: "Tabular | Dataset", **reading: Any) -> "Report":
+def analyze(table: Tabular | Dataset, **reading: Any) -> Report:
     """Says which system won. It takes the options of `read_ratings`."""
     from tropelab.report.result import Report
     from tropelab.statistics.results import compute
@@ -102,7 +102,7 @@ def analyze(table: "Tabular | Dataset", **reading: Any) -> "Report":
 
 
 def power(
-    table: "Tabular | Dataset | Pilot | None" = None,
+    table: Tabular | Dataset | Pilot | None = None,
     *,
     difference: float | None = None,
     items: int | Sequence[int] | None = None,
@@ -118,9 +118,9 @@ def power(
     points: int | None = None,
     systems: int | None = None,
     systems_per_page: int | None = None,
-    design: "Blueprint | None" = None,
+    design: Blueprint | None = None,
     **reading: Any,
-) -> "Plan":
+) -> Plan:
     """Says how many items and participants it takes to find a difference.
 
     Answers are taken to vary as in `table`, or else as in public data of that `response`:
@@ -161,7 +161,7 @@ def power(
     return plan(pilot, blueprint, difference, items, participants, target)
 
 
-def load_model(name: str, **options: object) -> "Model":
+def load_model(name: str, **options: object) -> Model:
     """Takes the options that `tropelab interpret --help` lists for that model."""
     from tropelab.systems.options import parse_options
 
@@ -169,7 +169,7 @@ def load_model(name: str, **options: object) -> "Model":
     return parse_options({**given, "model": name}).load()
 
 
-def interpret(model: "Model | str", items: Items, top: int = 5) -> list["Reading"]:
+def interpret(model: Model | str, items: Items, top: int = 5) -> list[Reading]:
     """One reading for each item, with its `candidates` or else its `problem`."""
     from tqdm import tqdm
 
@@ -181,8 +181,8 @@ def interpret(model: "Model | str", items: Items, top: int = 5) -> list["Reading
 
 
 def score(
-    model: "Model | str", table: Tabular, *, column: Assignments = (), encoding: str | None = None
-) -> "Scored":
+    model: Model | str, table: Tabular, *, column: Assignments = (), encoding: str | None = None
+) -> Scored:
     """The model's score for each row of a table with `item` and `candidate` columns."""
     from tropelab.systems.scoring import OPTIONAL, REQUIRED, score_table
 
@@ -191,14 +191,14 @@ def score(
 
 
 def compare(
-    model: "Model | str" = "typicality",
-    other: "Model | str" = "lm",
+    model: Model | str = "typicality",
+    other: Model | str = "lm",
     items: Items | None = None,
     *,
     fit: str | Sequence[str] | None = None,
     folds: int = 5,
     seed: int = 1,
-) -> "Comparison":
+) -> Comparison:
     """How far two models agree, by default on 84 metaphors of the form "X is a Y".
 
     The parameters in `fit`, by default all of the first model's, are also fitted to the second.
@@ -213,15 +213,15 @@ def compare(
 
 
 def tune(
-    model: "Model | str",
-    table: "Tabular | Dataset",
+    model: Model | str,
+    table: Tabular | Dataset,
     *,
     items: Iterable[ItemRow] = (),
     fit: str | Sequence[str] | None = None,
     folds: int = 5,
     seed: int = 1,
     **reading: Any,
-) -> "Tuned":
+) -> Tuned:
     """Fits a model's parameters to the mean ratings, and scores it on items that were held out.
 
     `items` give targets and sources, where an item's form does not show them.
@@ -235,7 +235,7 @@ def tune(
     return replace(tuned, simulated=data.simulated, notes=data.notes)
 
 
-def _loaded(model: "Model | str") -> "Model":
+def _loaded(model: Model | str) -> Model:
     return load_model(model) if isinstance(model, str) else model
 
 

@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Any
 
 import matplotlib
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+
+from tropelab.sequences import common_start
 
 INK, SOFT, LINE, TEAL, RUST = "#1e2528", "#566166", "#dcd9d0", "#14626b", "#b5541c"
 SHADES = LinearSegmentedColormap.from_list("rating", [RUST, "#f3ead9", TEAL])
@@ -79,7 +80,7 @@ def labels(texts: Iterable[str], width: int) -> list[str]:
         if len(same) == 1:
             short[same[0]] = cut
             continue
-        common, head = commonprefix(same), same[0][: width // 4]  # noqa: RUF071 (no paths)
+        common, head = common_start(same), same[0][: width // 4]
         word = re.search(rf"[^\W_]{{0,{width // 4}}}$", common)
         ends = [line[word.start() if word else len(common) :] for line in same]
         shown = labels(ends, max(width - len(head) - 1, 4))

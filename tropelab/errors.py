@@ -48,7 +48,7 @@ class Message(str):
         return cls(f"{key}: {problem}", problem, key)
 
     @classmethod
-    def of(cls, problem: object) -> "Message":
+    def of(cls, problem: object) -> Message:
         """The message of an error, or a plain text that reads the same in both places."""
         if isinstance(problem, Exception) and len(problem.args) == 1:
             problem = problem.args[0]
@@ -85,19 +85,19 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def problems(error: "ValidationError") -> list[tuple[tuple, Message]]:
+def problems(error: ValidationError) -> list[tuple[tuple, Message]]:
     """What pydantic found, each with the keys that lead to it."""
     return [(found["loc"], _worded(found)) for found in error.errors()]
 
 
-def _worded(found: "ErrorDetails") -> Message:
+def _worded(found: ErrorDetails) -> Message:
     kind, context = found["type"], found.get("ctx", {})
     if kind == "value_error":
         return Message.of(context["error"])
     return Message(IN_A_FILE.get(kind, found["msg"]), ON_A_PAGE.get(kind, "").format(**context))
 
 
-def explain(error: "ValidationError") -> Message:
+def explain(error: ValidationError) -> Message:
     told = []
     for place, problem in problems(error):
         key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in place)

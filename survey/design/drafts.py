@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict, deque
+from itertools import batched
 from operator import attrgetter
 
 from django.db import transaction
@@ -11,7 +12,7 @@ from survey.design.scorers import scorers_of
 from survey.design.spec import Design
 from survey.design.studyfile import Draft, check_slug
 from survey.models import Candidate, Failure, Item, Study, System
-from survey.studies import BATCH, batches, default_cap, editing, locked, refuse_retired
+from survey.studies import BATCH, default_cap, editing, locked, refuse_retired
 from survey.taking.coverage import LOTS
 from tropelab.errors import UserError, explain, listing, quote
 from tropelab.systems.options import parse_options, system_named
@@ -83,7 +84,7 @@ def _save_items(study: Study, draft: Draft) -> tuple[dict[str, list[Item]], dict
             why = dropped.get((row.text, row.context), "")
             new.append(item := Item(study=study, dropped=why, **fields))
         items[row.text].append(item)
-    for ids in batches([item.id for item in set(old) - set(kept.values())]):
+    for ids in batched((item.id for item in set(old) - set(kept.values())), BATCH):
         Item.objects.filter(id__in=ids).delete()
     editable = ["position", "context", "group", "condition", "carried", "lottery"]
     Item.objects.bulk_update(changed, editable, BATCH)
@@ -121,7 +122,7 @@ def _forget_answers(study: Study, edited: dict[int, set[str]]) -> None:
         made_with, *_ = system.provenance.get(MADE_WITH, [system.options])
         read = parse_options(made_with).columns() | parse_options(system.options or {}).columns()
         if stale := [id for id, columns in edited.items() if columns & read]:
-            for ids in batches(stale):
+            for ids in batched(stale, BATCH):
                 system.candidates.filter(item__in=ids).delete()
                 system.failures.filter(item__in=ids).delete()
             _succeed(system, options=system.options, provenance=system.provenance)

@@ -80,11 +80,11 @@ class FurtherColumns:
             f"For {lacking} who gave no number to “{question.text}”, the others' mean stands in."
         )
 
-    def of_ratings(self, table: "pd.DataFrame") -> "pd.DataFrame":
+    def of_ratings(self, table: pd.DataFrame) -> pd.DataFrame:
         cells = {FURTHER + name: self._cells(table, own) for name, own in self.headings.items()}
         return table[list(RATING_COLUMNS)].assign(row=table.index + 2, **cells)
 
-    def of_choices(self, table: "pd.DataFrame") -> dict[str, list]:
+    def of_choices(self, table: pd.DataFrame) -> dict[str, list]:
         rows = (table.index + 2).tolist()
         columns = {"row": interleaved(rows, rows)}
         for name, heading in self.headings.items():
@@ -99,7 +99,7 @@ class FurtherColumns:
             columns[FURTHER + name] = interleaved(*(self._cells(table, each) for each in sides))
         return columns
 
-    def _cells(self, table: "pd.DataFrame", heading: str) -> list[str]:
+    def _cells(self, table: pd.DataFrame, heading: str) -> list[str]:
         cells = (
             table[heading]
             if heading in table

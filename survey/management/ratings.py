@@ -81,7 +81,7 @@ def refuse_stray_options(options: dict[str, Any]) -> None:
         )
 
 
-def dataset(options: dict[str, Any]) -> "Dataset":
+def dataset(options: dict[str, Any]) -> Dataset:
     if bool(options["study"]) == bool(options["ratings"]):
         raise UserError("name either a study or --ratings FILE")
     refuse_stray_options(options)
@@ -94,6 +94,6 @@ def dataset(options: dict[str, Any]) -> "Dataset":
     return from_file(options)
 
 
-def from_file(options: dict[str, Any]) -> "Dataset":
+def from_file(options: dict[str, Any]) -> Dataset:
     reading = {key: options[key] for key in ("reference", "encoding", *OF_A_FILE) if key in options}
     return api.read_ratings(options["ratings"], **reading, **asked(options))

@@ -51,7 +51,7 @@ class Study(models.Model):
         return self.slug
 
     @property
-    def design(self) -> "Design":
+    def design(self) -> Design:
         from survey.design.spec import Design
 
         return Design.model_validate(self.design_data)

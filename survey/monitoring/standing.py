@@ -100,7 +100,7 @@ def typical_minutes(study: Study) -> float | None:
     return median(span / timedelta(minutes=1) for span in spans) if spans else None
 
 
-def comments(study: Study) -> "QuerySet[Answer, tuple[int, str]]":
+def comments(study: Study) -> QuerySet[Answer, tuple[int, str]]:
     """Each with its participant's number, the latest to arrive first."""
     found = Answer.objects.filter(asked=COMMENT, trial__visit__study=study)
     return found.order_by("-trial__visit__number").values_list("trial__visit__number", "text")

@@ -49,7 +49,7 @@ class Script:
     items: dict[int, Stimulus]
 
     @classmethod
-    def of(cls, study: Study, left_out: Container[int] = ()) -> "Script":
+    def of(cls, study: Study, left_out: Container[int] = ()) -> Script:
         design, most = study.design, study.design.shown_per_system
         rows = study.items.filter(dropped="").values_list(
             "id", "text", "context", "group", "condition"

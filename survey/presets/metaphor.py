@@ -26,15 +26,15 @@ def checks(language: str) -> list[dict[str, Any]]:
     return [CHECK] if CHECK["item"] in wording(language)["instructions"] else []
 
 
-def is_its_check(check: "Check") -> bool:
+def is_its_check(check: Check) -> bool:
     return check.model_dump(exclude_defaults=True) == CHECK
 
 
-def has_its_check(design: "Design") -> bool:
+def has_its_check(design: Design) -> bool:
     return any(map(is_its_check, design.checks))
 
 
-def obstacles(design: "Design") -> list[str]:
+def obstacles(design: Design) -> list[str]:
     if not has_its_check(design) or CHECK["item"] in design.wording.instructions.lower():
         return []
     problem = (
@@ -44,7 +44,7 @@ def obstacles(design: "Design") -> list[str]:
     return [Message(terminal, f"{problem}; replace that check, or delete it", "checks")]
 
 
-def warnings(design: "Design", items: Iterable[str]) -> list[str]:
+def warnings(design: Design, items: Iterable[str]) -> list[str]:
     instructions = wording(design.language)["instructions"].strip()
     if design.criteria and design.wording.instructions == instructions:
         problem = "the study has criteria of its own, but the instructions are the metaphor study's"

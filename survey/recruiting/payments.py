@@ -9,7 +9,7 @@ from survey.models import Study, Visit
 from tropelab.tables.write import Row
 
 
-def payees(study: Study) -> "QuerySet[Visit, tuple[str, list[str]]]":
+def payees(study: Study) -> QuerySet[Visit, tuple[str, list[str]]]:
     """Each person's ID at the recruiter, or else their completion code, and their flags."""
     column = "identity" if study.design.recruiter.parameters else "code"
     return _finishers(study).values_list(column, "flags")

@@ -5,7 +5,6 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from itertools import count
-from typing import TypeVar
 
 import httpx
 from django.conf import settings
@@ -23,8 +22,6 @@ ATTEMPTS = 4
 LONGEST_PAUSE_SECONDS = 10
 GONE = {"RETURNED", "TIMED-OUT", "SCREENED OUT", "REJECTED", "PARTIALLY APPROVED"}
 SUBMITTED = {"AWAITING REVIEW", "APPROVED"}
-
-Body = TypeVar("Body", bound=BaseModel)
 
 
 class Submission(BaseModel):
@@ -171,7 +168,7 @@ def _get(client: httpx.Client, path: str, query: dict[str, str]) -> httpx.Respon
     return response
 
 
-def _read(response: httpx.Response, model: type[Body], what: str) -> Body:
+def _read[Body: BaseModel](response: httpx.Response, model: type[Body], what: str) -> Body:
     if response.status_code in (401, 403):
         raise UserError("Prolific refused the token, or it has no right to this study")
     if not response.is_success:

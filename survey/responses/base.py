@@ -45,7 +45,7 @@ class Field:
     help: str = ""
     entered: dict[str, str] = field(default_factory=dict)  # By the name of each control.
     problem: str = ""
-    expected: "Expected | None" = None  # After a practice item was answered otherwise.
+    expected: Expected | None = None  # After a practice item was answered otherwise.
 
     @property
     def given(self) -> str:

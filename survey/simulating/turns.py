@@ -7,7 +7,7 @@ follow each other at once, however short they are.
 
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from itertools import batched
 
 from django.db import connection
 from django.db.models import QuerySet
@@ -15,10 +15,8 @@ from django.db.models import QuerySet
 WORK_SECONDS, REST_SECONDS = 0.1, 0.05
 ROWS_A_DELETE = 25
 
-Step = TypeVar("Step")
 
-
-def in_turns(steps: Iterable[Step]) -> Iterator[Step]:
+def in_turns[Step](steps: Iterable[Step]) -> Iterator[Step]:
     """Rests between steps now and then. Each step must commit what it writes."""
     rested = time.monotonic()
     for step in steps:
@@ -30,5 +28,5 @@ def in_turns(steps: Iterable[Step]) -> Iterator[Step]:
 
 def delete_in_turns(rows: QuerySet) -> None:
     ids = list(rows.values_list("id", flat=True))
-    for start in in_turns(range(0, len(ids), ROWS_A_DELETE)):
-        rows.model.objects.filter(id__in=ids[start : start + ROWS_A_DELETE]).delete()
+    for some in in_turns(batched(ids, ROWS_A_DELETE)):
+        rows.model.objects.filter(id__in=some).delete()

@@ -13,7 +13,7 @@ An index keeps the items in that order, so an arrival reads only the few that ar
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import batched, combinations
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -22,7 +22,7 @@ from survey.design.spec import Design
 from survey.models import Item
 from survey.pages.plans import Hand
 from survey.pages.script import Script
-from survey.studies import batches
+from survey.studies import BATCH
 from survey.taking.shortcuts import save_books
 
 # The "minimal standard" generator of Park, Miller and Stockmeyer (1993). It needs no seed, so a
@@ -109,4 +109,4 @@ def stratify(script: Script) -> None:
 
 
 def _batches(ids: list[int]) -> Iterator[QuerySet[Item]]:
-    return (Item.objects.filter(id__in=part).order_by() for part in batches(ids))
+    return (Item.objects.filter(id__in=part).order_by() for part in batched(ids, BATCH))

@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from random import Random
-from typing import TypeVar
 
 from survey.models import Item
 from survey.pages.plans import Hand
@@ -24,8 +23,6 @@ from survey.taking.coverage import (
 
 # So many items of each condition, before a round ends, it shows which groups and conditions lag.
 FORESIGHT = 300
-
-Key = TypeVar("Key")
 
 
 def next_in_turn(script: Script, freed: Changes) -> list[Covered]:
@@ -119,7 +116,7 @@ def _costs(
     }
 
 
-def _ranks(values: dict[Key, float]) -> dict[Key, int]:
+def _ranks[Key](values: dict[Key, float]) -> dict[Key, int]:
     """From 0 for the least. Equal values have one rank."""
     rounded = {key: round(value, 6) for key, value in values.items()}
     ranks = {value: rank for rank, value in enumerate(sorted(set(rounded.values())))}

@@ -13,7 +13,7 @@ def is_flooding(request: HttpRequest) -> bool:
     address = request.META.get("REMOTE_ADDR", "")
     if settings.SECURE_PROXY_SSL_HEADER:  # The last entry is our own proxy's word.
         address = request.META.get("HTTP_X_FORWARDED_FOR", address).rpartition(",")[2].strip()
-    key = salted_hmac("arrivals", address).hexdigest()
+    key = salted_hmac("arrivals", address, algorithm="sha256").hexdigest()
     cache.add(key, 0, WITHIN_SECONDS)
     try:
         return cache.incr(key) > MOST_ARRIVALS

@@ -50,7 +50,7 @@ class Submission:
     seconds: float | None = None  # By default, the time since the page before.
 
     @classmethod
-    def noted(cls, answers: list[Given], noted: StepForm) -> "Submission":
+    def noted(cls, answers: list[Given], noted: StepForm) -> Submission:
         return cls(answers, noted.away and min(noted.away, MOST_FOCUS_LOSSES), noted.scripted == 1)
 
 

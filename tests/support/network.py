@@ -23,5 +23,13 @@ def wait_until(condition, seconds=30):
 
 
 def listening(port):
+    """Granian tries its port for an instant before its workers listen, so this asks twice."""
+    if not _connects(port):
+        return False
+    time.sleep(0.05)
+    return _connects(port)
+
+
+def _connects(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -42,7 +42,7 @@ class Blueprint:
     span: float | None = None  # Of its scale; by default the pilot's.
 
     @classmethod
-    def like(cls, pilot: Pilot) -> "Blueprint":
+    def like(cls, pilot: Pilot) -> Blueprint:
         response, systems, shown = vars(pilot.pages).values()
         some = shown if shown < systems and response != "pair" else None
         usual = cls(pilot.candidates, pilot.items_per_participant, None, pilot.excluded)
@@ -60,7 +60,7 @@ class Blueprint:
             )
         return Pages(self.response, self.systems, min(shown, self.systems))
 
-    def but(self, **changes: Any) -> "Blueprint":
+    def but(self, **changes: Any) -> Blueprint:
         """With those of the changes that are not None."""
         given = {key: value for key, value in changes.items() if value is not None}
         if "excluded" in given:

@@ -56,7 +56,7 @@ class Pilot:
     pages: Pages = field(default_factory=Pages)
     leniency: float = 0  # The SD of people's own levels.
 
-    def stretched(self, span: float) -> "Pilot":
+    def stretched(self, span: float) -> Pilot:
         """For a scale of another length."""
         if span == self.span:
             return self

@@ -80,5 +80,5 @@ def _is_edited(path: Path, written: str) -> bool:
 def _summary(folder: Path) -> dict[str, Any]:
     try:
         return dict(json.loads((folder / SUMMARY).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}

@@ -39,7 +39,7 @@ class Subset:
     level: str | None = None  # Likewise, of the factor.
 
     @classmethod
-    def of_rank(cls, rank: int) -> "Subset":
+    def of_rank(cls, rank: int) -> Subset:
         named = {1: ("best", "Best candidates"), 2: ("second_best", "Second-best candidates")}
         return cls(*named.get(rank, (f"rank_{rank}", f"Candidates of rank {rank}")), rank)
 

@@ -90,13 +90,13 @@ def _spelled(table: Table, name: str, most: int) -> list[str]:
     return spelled
 
 
-def _categories(table: Table, name: str, may_be_empty: bool) -> "pd.Categorical[str]":
+def _categories(table: Table, name: str, may_be_empty: bool) -> pd.Categorical[str]:
     if EMPTY in (spelled := _spelled(table, name, MOST_CATEGORIES)):
         table.notes.append(f"An empty {name} counts as a category of its own.")
     return pd.Categorical(spelled)
 
 
-def _levels(table: Table, name: str) -> "pd.Categorical[str]":
+def _levels(table: Table, name: str) -> pd.Categorical[str]:
     spelled = _spelled(table, name, MOST_LEVELS)
     levels = sorted(set(spelled) - {EMPTY}, key=_naturally)
     if len(levels) < 2:

@@ -29,7 +29,7 @@ class Numbers:
     ci_high: float
 
     @classmethod
-    def of(cls, estimate: float, se: float, df: float) -> "Numbers":
+    def of(cls, estimate: float, se: float, df: float) -> Numbers:
         """A two-sided t-test, and the 95% interval that goes with it."""
         p, reach = float(2 * stdtr(df, -abs(estimate / se))), float(stdtrit(df, 0.975) * se)
         return cls(estimate, se, df, estimate / se, p, p, estimate - reach, estimate + reach)

@@ -33,7 +33,7 @@ class Covariates:
         names: Sequence[str],
         systems: np.ndarray,
         others: Sequence[np.ndarray] = (),
-    ) -> "Covariates":
+    ) -> Covariates:
         """`systems` has the model's columns for those, and `others` any more that it has."""
         kept: dict[str, np.ndarray] = {}
         used, notes = [], []

@@ -112,7 +112,7 @@ class Dataset:
         """Also those whose every rating is empty."""
         return list(self.ratings["system"].cat.categories)
 
-    def by_criterion(self) -> dict[str, "Dataset"]:
+    def by_criterion(self) -> dict[str, Dataset]:
         names = self.ratings["criterion"]
         parts = {}
         for name in names.cat.categories:
@@ -124,7 +124,7 @@ class Dataset:
             parts[name] = replace(self, ratings=own, measures={name: measure})
         return parts
 
-    def single(self) -> "Dataset":
+    def single(self) -> Dataset:
         """For work that takes one criterion."""
         if len(names := self.ratings["criterion"].cat.categories) > 1:
             raise UserError(
@@ -226,7 +226,7 @@ def _without_texts(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, pd.Data
     return rest, {str(name): own for name, own in typed.groupby("criterion", sort=False)}
 
 
-def _rating_ids(table: pd.DataFrame) -> "pd.Series | pd.Index":
+def _rating_ids(table: pd.DataFrame) -> pd.Series | pd.Index:
     """Rows share an ID only if they are one rating of a candidate that several systems proposed."""
     if "rating_id" in table:
         # Joined files may use one ID for several people's ratings.

@@ -52,7 +52,7 @@ class Estimate:
     in_points: Callable[[float], float] = float  # A difference, from the model's scale.
     model_se: float | None = None  # If the test does not take the model's own.
     # The plain difference in points, where `in_points` is only what a model expects.
-    observed: "Callable[[], Estimate] | None" = None
+    observed: Callable[[], Estimate] | None = None
     sd: float | None = None  # Of one answer on the model's scale; by default as observed.
     residuals: np.ndarray = field(default_factory=lambda: np.zeros(0))
     # For each rating: how far its participant rates above the others.

@@ -23,7 +23,7 @@ class Options:
     margin: tuple[tuple[str, float], ...] = ()  # Each with its criterion's name.
     metric: tuple[str, ...] = ()
 
-    def but(self, **given: Any) -> "Options":
+    def but(self, **given: Any) -> Options:
         """With those of the options that are not None, as a user may write them."""
         return replace(self, **{k: READERS[k](v) for k, v in given.items() if v is not None})
 

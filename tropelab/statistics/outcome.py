@@ -66,9 +66,7 @@ class Outcome(ABC):
         """One that is not clear, for a parenthesis."""
         return f"{size:+z.{places}f} {self.unit}"
 
-    def pictures(
-        self, ratings: pd.DataFrame, main: "Analysis", scale: Scale
-    ) -> Iterator["Picture"]:
+    def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
         """Its own figures, for the report's sections "distributions" and "diagnostics"."""
         yield from ()
 

@@ -55,7 +55,7 @@ class Pair:
     in_all: Mapping[str, int] = field(default_factory=dict)  # The analysis's items and people.
 
     @classmethod
-    def of(cls, reference: str, system: str, first: pd.DataFrame, second: pd.DataFrame) -> "Pair":
+    def of(cls, reference: str, system: str, first: pd.DataFrame, second: pd.DataFrame) -> Pair:
         rows = pd.concat([first, second], ignore_index=True)
         is_second = np.arange(len(rows)) >= len(first)
         codes, items = pd.factorize(rows["item"])

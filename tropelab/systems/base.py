@@ -83,7 +83,7 @@ class Options(BaseModel):
     model: str
 
     @abstractmethod
-    def load(self) -> "Model":
+    def load(self) -> Model:
         """Heavy libraries are imported in here."""
 
     @classmethod

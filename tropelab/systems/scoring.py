@@ -32,7 +32,7 @@ class Scored(Result):
         return any(score.value is not None for *_, score in self.rows)
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A row for each of the table's candidates, in their order."""
         import pandas as pd
 

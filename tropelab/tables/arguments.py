@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from tropelab.errors import UserError, listing
 from tropelab.tables.formats.rows import as_cell
@@ -12,9 +12,9 @@ from tropelab.tables.formats.source import Source
 if TYPE_CHECKING:
     import pandas as pd
 
-Tabular: TypeAlias = "str | PathLike[str] | pd.DataFrame | Source"
+type Tabular = str | PathLike[str] | pd.DataFrame | Source
 # "NAME=VALUE", several of those, or a dictionary from names to one value or several.
-Assignments: TypeAlias = str | Sequence[str] | Mapping[str, object]
+type Assignments = str | Sequence[str] | Mapping[str, object]
 
 
 def source_of(table: Tabular, encoding: str | None = None) -> Source:

@@ -6,13 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import TypeVar
 
 from tropelab.errors import UserError, counted, listing, quote
 from tropelab.tables.formats.rows import Nested
 from tropelab.tables.text import fold
 
-T = TypeVar("T")
 Carried = tuple[tuple[str, str], ...]  # Headings in order, each with a cell that is not empty.
 
 OTHER = "other: "  # Begins the name of a column that nobody asked for, before its heading.
@@ -43,7 +41,7 @@ class Table:
     def named_notes(self, *more: str) -> list[str]:
         return [f"{self.name}: {note}" for note in (*self.notes, *more)]
 
-    def keeping(self, wanted: Sequence[bool], why: str) -> "Table":
+    def keeping(self, wanted: Sequence[bool], why: str) -> Table:
         """The wanted rows, with a note that counts the others."""
         note = f"Left out {counted(len(self.rows) - sum(wanted), 'row')} {why}."
         if not any(wanted):
@@ -52,7 +50,7 @@ class Table:
         rows = list(compress(self.rows, wanted))
         return replace(self, rows=rows, columns=columns, notes=[*self.notes, note])
 
-    def parse(self, column: str, read: Callable[[str], T]) -> list[T]:
+    def parse[T](self, column: str, read: Callable[[str], T]) -> list[T]:
         """Applies `read` once to each distinct cell. Its ValueError says what is wrong."""
         cells = self.columns[column]
         values = {}

@@ -81,7 +81,7 @@ def test_back_does_not_lead_the_next_person_into_the_visit_before(
     press(page, "Start")
     sliders_of(page, 1)
     own = page.url
-    page.evaluate("history.go(-2)")
+    page.evaluate("setTimeout(() => history.go(-2), 100)")  # Or the call might never return.
     page.wait_for_timeout(1000)
     sliders_of(page, 1)
     assert page.url == own

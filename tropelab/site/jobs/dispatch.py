@@ -72,7 +72,7 @@ def _queue_length(queue: str) -> int | None:
         with _broker() as broker:
             # Not a passive declaration, which Redis refuses for an empty queue.
             return broker.default_channel.queue_declare(queue).message_count  # type: ignore[attr-defined]
-    except (OperationalError, RedisError, OSError):
+    except OperationalError, RedisError, OSError:
         return None
 
 

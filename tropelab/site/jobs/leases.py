@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import TypeVar
 
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import F
@@ -14,15 +13,13 @@ from django.db.models.functions import Now
 from tropelab.errors import Message, UserError
 from tropelab.site.jobs.models import Job
 
-J = TypeVar("J", bound=Job)
-
 BEAT_SECONDS = 4
 LEASE = timedelta(seconds=20)  # Always measured on the database's clock, which all machines share.
 
 logger = logging.getLogger(__name__)
 
 
-def perform(model: type[J], job_id: int, work: Callable[[J], None]) -> None:
+def perform[J: Job](model: type[J], job_id: int, work: Callable[[J], None]) -> None:
     """Does the job unless it is done or in other hands: any message may arrive twice."""
     jobs = model.objects.filter(pk=job_id)
     claim = {"state": Job.State.RUNNING, "due_at": Now() + LEASE, "attempts": F("attempts") + 1}
@@ -34,7 +31,7 @@ def perform(model: type[J], job_id: int, work: Callable[[J], None]) -> None:
             work(job)
     except UserError as error:
         job.fail(Message.of(error).stored())
-    except (OperationalError, InterfaceError):
+    except OperationalError, InterfaceError:
         raise  # The database is away. The lease will lapse, and the job will be sent again.
     except Exception as error:
         logger.exception("%s %s failed", model.__name__, job_id)

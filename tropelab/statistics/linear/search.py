@@ -167,7 +167,8 @@ class _Search:
     def curvature(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The eigenvalues and eigenvectors of the deviance's Hessian."""
         hessian = _derivatives(lambda at: self.deviance(at)[1], theta, self.deviance(theta)[1])
-        return np.linalg.eigh((hessian + hessian.T) / 2)
+        values, vectors = np.linalg.eigh((hessian + hessian.T) / 2)
+        return values, vectors
 
     def run(self, without_derivatives: bool) -> Fit:
         theta = self.optimum(without_derivatives)

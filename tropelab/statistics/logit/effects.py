@@ -82,14 +82,14 @@ class Effects:
         self.term_of[self.columns] = self.terms
 
     @cached_property
-    def pages(self) -> "Pages":
+    def pages(self) -> Pages:
         large, small = self.large, self.small
         keys, page = np.unique(large.levels * small.count + small.levels, return_inverse=True)
         rows = page[:, None] * large.size + large.slots
         across = rows[:, :, None] * small.size + small.slots[:, None, :]
         return Pages(keys // small.count, keys % small.count, across)
 
-    def curvature(self, sds: np.ndarray, weights: np.ndarray) -> "Curvature":
+    def curvature(self, sds: np.ndarray, weights: np.ndarray) -> Curvature:
         return (Exact if self.is_exact else Blockwise)(self, sds, weights)
 
 

@@ -40,7 +40,7 @@ def wins_figure(ratings: pd.DataFrame, systems: list[str]) -> Figure:
     axes = figure.subplots()
     image = axes.imshow(wins, SHADES, vmin=0, vmax=100, aspect="auto", interpolation="nearest")
     if count <= MOST_NUMBERED:
-        for row, column in np.argwhere(np.isfinite(wins)):
+        for row, column in np.argwhere(np.isfinite(wins)).tolist():
             share = wins[row, column]
             axes.text(column, row, f"{share:.0f}", ha="center", va="center", c=_ink(share / 100))
     names = [f"{name}  {n}" for n, name in enumerate(labels(systems, 36), 1)]

@@ -167,9 +167,7 @@ class Choices(Outcome):
     def gap(self, system: str, size: float, places: int) -> str:
         return f"{system} wins {self.shown(size, places)} of their pairs"
 
-    def pictures(
-        self, ratings: pd.DataFrame, main: "Analysis", scale: Scale
-    ) -> Iterator["Picture"]:
+    def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
         from tropelab.charts import Picture
         from tropelab.statistics.logit.plots import wins_figure
 

@@ -34,9 +34,7 @@ class Continuous(Outcome):
             "Satterthwaite degrees of freedom"
         )
 
-    def pictures(
-        self, ratings: pd.DataFrame, main: "Analysis", scale: Scale
-    ) -> Iterator["Picture"]:
+    def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
         from tropelab.charts import Picture
         from tropelab.statistics.linear import plots
 

@@ -88,9 +88,7 @@ class Ordinal(Outcome):
         told = super().lead(system, reference, size, places, scale)
         return f"{told} on the {scale.high - scale.low + 1:g}-point scale" if scale else told
 
-    def pictures(
-        self, ratings: pd.DataFrame, main: "Analysis", scale: Scale
-    ) -> Iterator["Picture"]:
+    def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
         from tropelab.charts import Picture
         from tropelab.statistics.logit.plots import points_figure
 

@@ -1,14 +1,11 @@
 """What the systems that ask an assistant have in common."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 
 from tropelab.systems.assistants.base import Chat
 from tropelab.systems.assistants.options import AssistantOptions, fill
 from tropelab.systems.base import Model, Unreadable
 from tropelab.tables.items import ItemRow
-
-R = TypeVar("R")
 
 
 class Asking(Model):
@@ -35,7 +32,7 @@ class Asking(Model):
             return problem
         return Chat(user, system, start)
 
-    def asked(
+    def asked[R](
         self, ask: Callable[[list[Chat]], Sequence[R]], chats: Sequence[Chat | Unreadable]
     ) -> list[R | Unreadable]:
         """The answers, with each problem in its place."""

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import batched
 
 from tropelab.errors import quote
 from tropelab.systems.assistants.asking import Asking
@@ -43,8 +44,7 @@ class Writer(Asking):
         """A greedy model has one reply, and a sampling one is asked `top` times."""
         options = self.options
         tries = top if options.temperature else 1
-        for start in range(0, len(items), ITEMS_AT_ONCE):
-            some = items[start : start + ITEMS_AT_ONCE]
+        for some in batched(items, ITEMS_AT_ONCE):
             chats = [self._chat(item, number) for item in some for number in range(tries)]
             replies = self.asked(
                 lambda ok: self.assistant.replies(ok, options.max_tokens, options.temperature),

@@ -187,7 +187,7 @@ def _has_odds(choice: Choice) -> bool:
         return True
     try:
         return bool(_first_tokens(choice) or (choice.logprobs and not reply.text))
-    except (TypeError, AttributeError, OverflowError):  # The client checks no field's type.
+    except TypeError, AttributeError, OverflowError:  # The client checks no field's type.
         return False
 
 

@@ -4,6 +4,7 @@ Its score is the mean answer, weighted by the model's probability of each.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import batched
 
 from tropelab.systems.assistants.asking import Asking
 from tropelab.systems.assistants.base import Chat
@@ -30,8 +31,8 @@ class Judge(Asking):
         self.provenance |= {"rubric": self.rubric, "scores": [low, high]}
 
     def score(self, pairs: Sequence[tuple[ItemRow, str]]) -> Iterator[Score]:
-        for start in range(0, len(pairs), PAIRS_AT_ONCE):
-            chats = [self.chat_for(*pair) for pair in pairs[start : start + PAIRS_AT_ONCE]]
+        for some in batched(pairs, PAIRS_AT_ONCE):
+            chats = [self.chat_for(*pair) for pair in some]
             found = self.asked(lambda ok: self.assistant.odds(ok, self.digits), chats)
             yield from map(self._weighted, found)
 

@@ -6,7 +6,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 import torch
 from jinja2 import TemplateError
@@ -22,13 +21,11 @@ from tropelab.systems.backends.tree import Tokens
 from tropelab.systems.backends.writing import CausalRows, DecoderRows, Rows, padded, written
 from tropelab.systems.base import Candidate, Unreadable
 
-R = TypeVar("R")
-
 ANSWER_ROOM = 16  # Tokens that a prompt must leave for a word or a number.
 ROWS_AT_ONCE = 32
 
 
-def load_assistant(name: str, precision: str) -> "Local":
+def load_assistant(name: str, precision: str) -> Local:
     checkpoint = Checkpoint.find(name)
     if checkpoint.load("AutoConfig").is_encoder_decoder:
         return EncoderDecoder(load_network(checkpoint, ENCODER_DECODER, precision))
@@ -99,7 +96,7 @@ class Local(Assistant):
 
         return self._each(chats, ANSWER_ROOM, lambda prompts: list(map(best, prompts.values())))
 
-    def _each(
+    def _each[R](
         self, chats: Sequence[Chat], room: int, work: Callable[[dict[Chat, Tokens]], list[R]]
     ) -> list[R | Unreadable]:
         """Hands `work` the distinct chats that the model can take, with their tokens."""

@@ -58,7 +58,7 @@ class AssistantOptions(Options):
     def columns(self) -> set[str]:
         return {heading_key(name) for text in self.templates() for name in placeholders(text)}
 
-    def assistant(self) -> "Assistant":
+    def assistant(self) -> Assistant:
         if self.hosted:
             from tropelab.systems.assistants.hosted import Hosted
 

@@ -6,14 +6,10 @@ import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import TypeVar
 
 import torch
 
 from tropelab.errors import UserError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 # Each drops whatever idle models it holds, and says whether there were any.
 EVICTORS: list[Callable[[], bool]] = []
@@ -51,7 +47,7 @@ def scaled(size: int) -> int:
     return size * 64 if device().type == "cuda" else size
 
 
-def making_room(work: Callable[[], R]) -> R:
+def making_room[R](work: Callable[[], R]) -> R:
     """If memory runs out while idle models hold some, they go, and the work is tried again."""
     try:
         return work()
@@ -63,7 +59,9 @@ def making_room(work: Callable[[], R]) -> R:
     return work()
 
 
-def in_batches(work: Callable[[Sequence[T]], R], things: Sequence[T], size: int) -> Iterator[R]:
+def in_batches[T, R](
+    work: Callable[[Sequence[T]], R], things: Sequence[T], size: int
+) -> Iterator[R]:
     """Calls `work` on slices of `things`, halving their size whenever memory runs out."""
     start = 0
     while start < len(things):

@@ -22,7 +22,7 @@ class Checkpoint:
     revision: str  # The hub's commit, or a hash of the folder's files.
 
     @classmethod
-    def find(cls, name: str) -> "Checkpoint":
+    def find(cls, name: str) -> Checkpoint:
         """`name` is a folder, "owner/model" or "owner/model@revision"."""
         if os.path.isdir(name):
             if not (Path(name) / "config.json").is_file():

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 
 from tropelab.errors import Message, UserError, quote
+from tropelab.sequences import common_start
 from tropelab.systems.backends.device import device
 from tropelab.systems.backends.network import Network
-from tropelab.systems.backends.tree import Tokens, Trees, common_start
+from tropelab.systems.backends.tree import Tokens, Trees
 from tropelab.systems.base import Unreadable
 
 LONGEST_WORD = 64  # Tokens.
@@ -69,16 +70,18 @@ class LanguageModel:
 
         `shared` begins all the pairs of later calls too, so that it is worth remembering.
         """
+        if not pairs:
+            return torch.zeros(0, dtype=torch.float64, device=device())
         prompts = list({prompt for prompt, _ in pairs})
         start = common_start([*prompts, shared] if shared else prompts)
-        if pairs and not start:
+        if not start:
             return torch.cat([self.likelihoods([pair]) for pair in pairs])
         following: dict[Tokens, list[tuple[int, int]]] = defaultdict(list)
         for place, (prompt, tokens) in enumerate(pairs):
             for length, token in enumerate(tokens):
                 following[prompt[len(start) :] + tokens[:length]].append((place, token))
         totals = torch.zeros(len(pairs), dtype=torch.float64)
-        for endings, logits in self.trees.logits(start, list(following)) if pairs else ():
+        for endings, logits in self.trees.logits(start, list(following)):
             wanted = [(row, *pair) for row, end in enumerate(endings) for pair in following[end]]
             rows, places, tokens = torch.tensor(wanted).T
             # A log softmax, in place: a second table of this size is slow to allocate.

@@ -8,12 +8,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from itertools import repeat
-from os.path import commonprefix
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from tropelab.sequences import common_start
 from tropelab.systems.backends.device import device, in_batches, is_fatal, is_out_of_memory
 from tropelab.systems.backends.network import Network
 
@@ -120,10 +120,6 @@ class Trees:
         rows = [[*start, *end, *repeat(start[-1], width - len(end))] for end in endings]
         logits = self.network.logits(torch.tensor(rows, device=device()))
         return logits[list(range(len(rows))), [len(start) - 1 + len(end) for end in endings]]
-
-
-def common_start(texts: Sequence[Tokens]) -> Tokens:
-    return tuple(commonprefix(texts))  # noqa: RUF071 (no paths)
 
 
 def _grouped(endings: Sequence[Tokens]) -> Iterator[list[Tokens]]:

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from tropelab.sequences import common_start
 from tropelab.systems.backends.device import device, in_batches
 from tropelab.systems.backends.network import Network
-from tropelab.systems.backends.tree import Tokens, common_start
+from tropelab.systems.backends.tree import Tokens
 
 Seeded = tuple[Tokens, int]
 
@@ -19,7 +20,7 @@ PROMPTS_AT_ONCE = 64
 
 
 def written(
-    begin: Callable[[list[Tokens]], "Rows"],
+    begin: Callable[[list[Tokens]], Rows],
     prompts: Sequence[Seeded],
     max_tokens: int,
     temperature: float,

@@ -21,7 +21,7 @@ class Metaphor:
     source: str
 
     @classmethod
-    def read(cls, text: str, target: str = "", source: str = "") -> "Metaphor":
+    def read(cls, text: str, target: str = "", source: str = "") -> Metaphor:
         """Takes from the form of `text` whichever of the two words is not given."""
         if not (target and source):
             found_target, found_source = _parts(bare(text))

@@ -18,7 +18,7 @@ class Noun:
     verb: str
 
     @classmethod
-    def of(cls, phrase: str, likely_plural: bool = False) -> "Noun":
+    def of(cls, phrase: str, likely_plural: bool = False) -> Noun:
         return cls(phrase, "are" if _is_plural(phrase, likely_plural) else "is")
 
 

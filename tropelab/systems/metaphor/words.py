@@ -19,7 +19,7 @@ class Words:
     index: Tensor  # [metaphor, word] into the vocabulary; -1 is a gap.
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[str]]) -> "Words":
+    def of(cls, rows: Sequence[Sequence[str]]) -> Words:
         places: dict[str, int] = {}
         index = [[places.setdefault(word, len(places)) for word in row] for row in rows]
         width = max(map(len, index))
@@ -27,7 +27,7 @@ class Words:
         return cls(tuple(places), torch.tensor(padded, device=device()))
 
     @classmethod
-    def all_but_own(cls, vocabulary: tuple[str, ...], metaphors: Sequence[Metaphor]) -> "Words":
+    def all_but_own(cls, vocabulary: tuple[str, ...], metaphors: Sequence[Metaphor]) -> Words:
         """Every word for every metaphor, except that "fiery" does not explain "fiery temper"."""
         lowered = list(enumerate(word.lower() for word in vocabulary))
         own = [(metaphor.source.lower(), metaphor.target.lower()) for metaphor in metaphors]
@@ -38,5 +38,5 @@ class Words:
         """The words themselves. A gap reads as the vocabulary's last, and its score is ignored."""
         return [[self.vocabulary[place] for place in row] for row in self.index.tolist()]
 
-    def part(self, start: int, stop: int) -> "Words":
+    def part(self, start: int, stop: int) -> Words:
         return Words(self.vocabulary, self.index[start:stop])

@@ -150,7 +150,7 @@ def split(rows: Tensor, folds: int, seed: int) -> list[tuple[Tensor, Tensor]]:
             f"{len(rows)} items cannot be split into {folds} folds; "
             "it takes at least 2 folds of 2 items"
         )
-    shuffled = rows[np.random.default_rng(seed).permutation(len(rows))]
+    shuffled = rows[np.random.default_rng(seed).permutation(len(rows)).tolist()]
     return [(rows[~torch.isin(rows, held)], held) for held in shuffled.tensor_split(folds)]
 
 

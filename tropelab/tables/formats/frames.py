@@ -23,7 +23,7 @@ class FrameSource(Source):
     frame: pd.DataFrame
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> "FrameSource":
+    def of(cls, frame: pd.DataFrame) -> FrameSource:
         """An index that has a name is a column like any other."""
         if frame.shape[1] > MAX_COLUMNS:
             raise UserError(f"{NAME} has more than the limit of {MAX_COLUMNS:,} columns")

@@ -45,7 +45,7 @@ class Source:
     path: Path | None = None
 
     @classmethod
-    def open(cls, path: str | Path, encoding: str | None = None) -> "Source":
+    def open(cls, path: str | Path, encoding: str | None = None) -> Source:
         try:
             with Path(path).open("rb") as file:
                 data = file.read(MAX_BYTES + 1)
@@ -58,7 +58,7 @@ class Source:
         return cls(Path(path).name, data, encoding, Path(path).absolute())
 
     @cached_property
-    def unpacked(self) -> "Source":
+    def unpacked(self) -> Source:
         """The one file in a zip or gzip archive, or else this file itself."""
         try:
             if self.data.startswith(GZIP):
@@ -68,7 +68,7 @@ class Source:
                 name, data = self._unzipped()
             else:
                 return self
-        except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        except OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error:
             raise UserError(
                 f"{self.name} is damaged, incomplete or locked by a password; save it again"
             ) from None
@@ -139,5 +139,5 @@ def named_encoding(name: str) -> webencodings.Encoding:
     try:
         "x".encode(name)  # Python also has codecs that are not for text, such as "hex".
         return webencodings.Encoding(name, codecs.lookup(name))
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise UserError(f"there is no encoding {quote(name)}; one is windows-1252") from None

@@ -24,7 +24,7 @@ class Scale:
             raise UserError(RULE)
 
     @classmethod
-    def between(cls, ends: Sequence[object]) -> "Scale":
+    def between(cls, ends: Sequence[object]) -> Scale:
         numbers = [float(end) for end in ends if isinstance(end, Real)]
         if not len(ends) == len(numbers) == 2:
             raise UserError(RULE)

@@ -57,7 +57,7 @@ class Layout:
         where: Assignments = (),
         scale: Sequence[float] | None = None,
         response: str | None = None,
-    ) -> "Layout":
+    ) -> Layout:
         """From the options of those names."""
         ends = None if scale is None else Scale.between(several(scale))
         if (kind := fold(str(response or ""))) not in ("", *RESPONSES):

@@ -49,10 +49,9 @@ def projections() -> Figure:
     words = {"soldier": (0.9, 0.45), "predator": (0.45, 0.85)}
     for name, angle, colour in (("endurance", 0.12, TEAL), ("ruthlessness", 1.42, RUST)):
         direction = np.array([np.cos(angle), np.sin(angle)])
-        axes.annotate(
-            "", 1.25 * direction, (0, 0), arrowprops={"color": colour, "arrowstyle": "->"}
-        )
-        axes.annotate(name, 1.25 * direction + (0, 0.04), color=colour, ha="center", weight="bold")
+        x, y = 1.25 * direction
+        axes.annotate("", (x, y), (0, 0), arrowprops={"color": colour, "arrowstyle": "->"})
+        axes.annotate(name, (x, y + 0.04), color=colour, ha="center", weight="bold")
         for point in words.values():
             foot = direction * (direction @ point)
             axes.plot(*np.transpose([point, foot]), ":", color=colour)
