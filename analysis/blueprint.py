@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import combinations
 from math import comb
 from statistics import harmonic_mean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db.models import Count, Q
 
@@ -19,9 +19,9 @@ from tropelab.planning.pages import CHOSEN, RATED
 from tropelab.planning.plans import Blueprint, Plan
 from tropelab.planning.power import STUDY_OF_2019, Pilot
 from tropelab.tables.text import fold
-
-if TYPE_CHECKING:
-    from tropelab.statistics.dataset import Dataset
+lazy from survey.dataset import dataset_of
+lazy from tropelab.planning.pilot import pilot_of
+lazy from tropelab.statistics.dataset import Dataset
 
 ASSUMED_EXCLUDED = 0.1
 ENOUGH_FINISHERS = 10
@@ -40,9 +40,6 @@ def plan_study(
     design = blueprint_of(study, review_study(study), criterion)
     pilot: Dataset | Pilot | None = ratings
     if ratings is None and study.usable and uses_its_own:
-        from survey.dataset import dataset_of
-        from tropelab.planning.pilot import pilot_of
-
         try:
             parts = dataset_of(study, reference).by_criterion()
             if (name := _chosen(study, criterion).name) not in parts:

@@ -7,34 +7,30 @@ from modelruns.models import Chunk, Probe, ScoreChunk
 from tropelab.site.jobs.celery import app
 from tropelab.site.jobs.leases import perform
 from tropelab.site.jobs.models import Job
+lazy from modelruns.chunks import interpret_chunk, score_chunk
+lazy from modelruns.probing import read_probe
+lazy from tropelab.systems.backends.device import is_fatal
 
 logger = logging.getLogger(__name__)
 
 
 @app.task
 def run_chunk(chunk_id: int) -> None:
-    from modelruns.chunks import interpret_chunk  # Brings torch with it.
-
     perform(Chunk, chunk_id, _while_the_gpu_works(interpret_chunk))
 
 
 @app.task
 def run_score_chunk(chunk_id: int) -> None:
-    from modelruns.chunks import score_chunk
-
     perform(ScoreChunk, chunk_id, _while_the_gpu_works(score_chunk))
 
 
 @app.task
 def run_probe(probe_id: int) -> None:
-    from modelruns.probing import read_probe
-
     perform(Probe, probe_id, _while_the_gpu_works(read_probe))
 
 
 def _while_the_gpu_works[J: Job](work: Callable[[J], None]) -> Callable[[J], None]:
     """Living on would fail every job. This one is sent again when its lease lapses."""
-    from tropelab.systems.backends.device import is_fatal
 
     def guarded(job: J) -> None:
         try:

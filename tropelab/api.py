@@ -10,7 +10,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from tqdm import tqdm
 
 from tropelab.errors import UserError, listing
 from tropelab.examples import EXAMPLES
@@ -20,15 +22,17 @@ from tropelab.tables.formats.rows import as_cell
 from tropelab.tables.items import ItemRow
 from tropelab.tables.ratings.shapes import Layout
 from tropelab.tables.text import fold
-
-if TYPE_CHECKING:
-    from tropelab.planning.plans import Blueprint, Plan
-    from tropelab.planning.power import Pilot
-    from tropelab.report.result import Report
-    from tropelab.statistics.dataset import Dataset
-    from tropelab.systems.base import Model, Reading
-    from tropelab.systems.scoring import Scored
-    from tropelab.systems.tuning.results import Comparison, Tuned
+lazy from tropelab.planning.pilot import pilot_of
+lazy from tropelab.planning.plans import Blueprint, Plan, plan
+lazy from tropelab.planning.power import Pilot, public_pilot
+lazy from tropelab.report.result import Report
+lazy from tropelab.statistics.dataset import Dataset, from_file
+lazy from tropelab.statistics.results import compute
+lazy from tropelab.systems.base import Model, Reading
+lazy from tropelab.systems.options import parse_options
+lazy from tropelab.systems.scoring import OPTIONAL, REQUIRED, Scored, score_table
+lazy from tropelab.systems.tuning import against_model, against_ratings, fitting
+lazy from tropelab.systems.tuning.results import Comparison, Tuned
 
 __all__ = [
     "ItemRow",
@@ -78,8 +82,6 @@ def read_ratings(
     margin: for a test of equivalence, in points; for several criteria, as in {"fluency": 0.5}.
     metric: columns of automatic scores, to set beside people's answers.
     """
-    from tropelab.statistics.dataset import Dataset, from_file
-
     if unknown:
         raise UserError(f"there is no option {listing(unknown)}; help(api.read_ratings) lists them")
     layout = Layout.of(column, where, scale, response)
@@ -95,9 +97,6 @@ def read_ratings(
 
 def analyze(table: Tabular | Dataset, **reading: Any) -> Report:
     """Says which system won. It takes the options of `read_ratings`."""
-    from tropelab.report.result import Report
-    from tropelab.statistics.results import compute
-
     return Report(compute(read_ratings(table, **reading)))
 
 
@@ -128,9 +127,6 @@ def power(
     planned is like that one, or like `design`, except in what the other arguments say. For choices,
     the difference is in percentage points above an even share of wins.
     """
-    from tropelab.planning.plans import Blueprint, plan
-    from tropelab.planning.power import Pilot, public_pilot
-
     if table is None or isinstance(table, Pilot):
         if reading:
             raise UserError(
@@ -138,9 +134,6 @@ def power(
             )
         pilot = table or public_pilot(response or (design.response if design else "slider"))
     else:
-        from tropelab.planning.pilot import pilot_of
-        from tropelab.statistics.dataset import Dataset
-
         if response in ("scale", "ranking") and not isinstance(table, Dataset):
             reading["response"] = response
         pilot = pilot_of(read_ratings(table, **reading))
@@ -163,16 +156,12 @@ def power(
 
 def load_model(name: str, **options: object) -> Model:
     """Takes the options that `tropelab interpret --help` lists for that model."""
-    from tropelab.systems.options import parse_options
-
     given = {key: fspath(v) if isinstance(v, PathLike) else v for key, v in options.items()}
     return parse_options({**given, "model": name}).load()
 
 
 def interpret(model: Model | str, items: Items, top: int = 5) -> list[Reading]:
     """One reading for each item, with its `candidates` or else its `problem`."""
-    from tqdm import tqdm
-
     if not (isinstance(top, Integral) and top >= 1):
         raise UserError("top must be a whole number of at least 1")
     rows = _rows(items)
@@ -184,8 +173,6 @@ def score(
     model: Model | str, table: Tabular, *, column: Assignments = (), encoding: str | None = None
 ) -> Scored:
     """The model's score for each row of a table with `item` and `candidate` columns."""
-    from tropelab.systems.scoring import OPTIONAL, REQUIRED, score_table
-
     headings, source = column_pairs(column, REQUIRED + OPTIONAL), source_of(table, encoding)
     return score_table(_loaded(model), source, dict(headings))
 
@@ -203,8 +190,6 @@ def compare(
 
     The parameters in `fit`, by default all of the first model's, are also fitted to the second.
     """
-    from tropelab.systems.tuning import against_model, fitting
-
     if items is None:
         items = NOMINAL_METAPHORS.read_text(encoding="utf-8").splitlines()
     ours, theirs = fitting.ranker(_loaded(model)), fitting.ranker(_loaded(other))
@@ -228,8 +213,6 @@ def tune(
     """
     data, known = read_ratings(table, **reading).single(), {fold(r.text): r for r in _rows(items)}
     means = {known.get(fold(item), ItemRow(item)): words for item, words in data.means().items()}
-    from tropelab.systems.tuning import against_ratings, fitting
-
     ours = fitting.ranker(_loaded(model))
     tuned = against_ratings.tune(ours, means, fitting.parameters_to_fit(ours, fit), folds, seed)
     return replace(tuned, simulated=data.simulated, notes=data.notes)

@@ -7,6 +7,9 @@ import sqlite3
 import sys
 from importlib.util import find_spec
 
+lazy from django.core.management import execute_from_command_line
+lazy from django.db import DatabaseError, connection
+
 from tropelab.errors import UserError, quote
 
 OVERVIEW = """\
@@ -67,9 +70,6 @@ def main() -> None:
         return
     if find_spec("django") is None:
         sys.exit("Tropelab is not installed here. Run `make install && . .venv/bin/activate`.")
-    from django.core.management import execute_from_command_line
-    from django.db import DatabaseError, connection
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -110,8 +110,6 @@ def _check_arguments() -> None:
 
 def _first_cause(error: BaseException) -> str:
     """Tidying up after a database's failure often fails too, and would hide it."""
-    from django.db import DatabaseError
-
     while isinstance(error.__context__, DatabaseError):
         error = error.__context__
     cause = str(error).strip()

@@ -1,11 +1,10 @@
 """The error that is shown to a user as it is, and messages worded for the terminal and a page."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-if TYPE_CHECKING:
-    from pydantic import ValidationError
-    from pydantic_core import ErrorDetails
+lazy from pydantic import ValidationError
+lazy from pydantic_core import ErrorDetails
 
 BETWEEN_WORDINGS = "\x1e"  # ASCII's record separator.
 

@@ -24,6 +24,8 @@ from survey.studies import editing
 from survey.taking.preview import preview_path
 from tropelab import api
 from tropelab.errors import UserError, listing
+lazy from analysis.blueprint import blueprint_of
+lazy from analysis.preregistration import preregistration
 
 
 @study_page
@@ -65,8 +67,6 @@ def _checklist(request: Request, study: Study, review: Review) -> dict[str, Any]
 def _power(
     study: Study, review: Review, difference: float | None, criterion: str | None
 ) -> dict[str, Any]:
-    from analysis.blueprint import blueprint_of  # Brings SciPy with it.
-
     blueprint = blueprint_of(study, review, criterion)
     plan = api.power(design=blueprint, difference=difference)
     assert plan.own
@@ -111,8 +111,6 @@ def print_it(request: Request, study: Study) -> HttpResponse:
 
 @study_page
 def preregister(request: Request, study: Study) -> HttpResponse:
-    from analysis.preregistration import preregistration  # Brings pandas with it.
-
     try:
         return document(preregistration(study).encode())
     except UserError as error:

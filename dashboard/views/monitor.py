@@ -16,6 +16,7 @@ from survey.monitoring import control, standing
 from survey.recruiting.links import study_link
 from survey.recruiting.payments import payees, payment_rows
 from tropelab.errors import UserError
+lazy from survey.recruiting.prolific_sync import sync
 
 PEOPLE_A_PAGE = 50
 PAYEES_A_PAGE = 1000  # As many as Prolific advises approving at once.
@@ -114,8 +115,6 @@ def payments(request: Request, study: Study) -> HttpResponse:
     recruiter = study.design.recruiter
     context: dict[str, object] = {"study": study, "recruiter": recruiter}
     if request.method == "POST":
-        from survey.recruiting.prolific_sync import sync
-
         try:
             given = buttons.SyncForm(request.POST).given()
             context["synced"] = sync(study, given["token"], given["prolific_study"])

@@ -1,5 +1,7 @@
 """Whether a draft has what its planned analysis needs, before anyone is paid."""
 
+lazy import pandas as pd
+
 from survey.design.scorers import is_current, stored_scorers
 from survey.design.spec import ANSWER, Design
 from survey.exports.further import OF_PAGES, headings_of
@@ -12,6 +14,8 @@ from tropelab.statistics.options import COLUMN_KEYS, MOST_LEVELS, NAMES, Options
 from tropelab.tables.ratings.choices import EVEN
 from tropelab.tables.ratings.codebook import RATING_COLUMNS
 from tropelab.tables.ratings.shapes import FURTHER
+lazy from tropelab.statistics.columns import take_columns
+lazy from tropelab.statistics.covariates import Covariates
 
 
 def of_scored_columns(study: Study) -> list[str]:
@@ -84,11 +88,6 @@ def _unfit(design: Design, key: str, heading: str) -> str:
 
 def _try_cells(study: Study, script: Script, key: str, name: str, heading: str) -> int:
     """Reads the shown candidates' cells as the analysis will, and gives how many are empty."""
-    import pandas as pd
-
-    from tropelab.statistics.columns import take_columns
-    from tropelab.statistics.covariates import Covariates
-
     known, design = Materials(study), script.design
     shown = {id for item in script.items.values() for id in item.candidates}
     place = known.header(list(RATING_COLUMNS)).index(heading) - len(RATING_COLUMNS)

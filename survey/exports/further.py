@@ -1,7 +1,8 @@
 """The columns of a study's exports that an analysis names as a covariate, factor or metric."""
 
 from statistics import fmean
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from survey.design.spec import ANSWER
 from survey.exports.materials import Materials
@@ -15,9 +16,6 @@ from tropelab.tables.ratings.reader import UNFINISHED
 from tropelab.tables.ratings.shapes import FURTHER
 from tropelab.tables.table import NUMBER
 from tropelab.tables.text import heading_key
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 OF_PAGES = ("trial", "position", "seconds", "rank")
 

@@ -6,6 +6,8 @@ from django.core.management.base import CommandParser
 
 from survey.models import Study
 from tropelab.site.management.base import Command
+lazy from survey.studies import find_study
+lazy from tropelab.site.database import ensure_database
 
 
 class StudyCommand(Command):
@@ -22,8 +24,5 @@ class StudyCommand(Command):
 
 
 def stored_study(slug: str) -> Study:
-    from survey.studies import find_study
-    from tropelab.site.database import ensure_database
-
     ensure_database()
     return find_study(slug)

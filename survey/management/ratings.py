@@ -1,7 +1,7 @@
 """The arguments that say which ratings a command works on."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.management.base import CommandParser
 
@@ -10,9 +10,9 @@ from tropelab import api
 from tropelab.errors import UserError
 from tropelab.statistics.options import FAMILIES, NAMES
 from tropelab.tables.ratings.shapes import RESPONSES
-
-if TYPE_CHECKING:
-    from tropelab.statistics.dataset import Dataset
+lazy from survey.dataset import dataset_of
+lazy from survey.exports.tables import with_ratings
+lazy from tropelab.statistics.dataset import Dataset
 
 OF_A_FILE = ("response", "scale", "column", "where")
 
@@ -87,9 +87,6 @@ def dataset(options: dict[str, Any]) -> Dataset:
     refuse_stray_options(options)
     if options["study"]:
         study = stored_study(options["study"])
-        from survey.dataset import dataset_of
-        from survey.exports.tables import with_ratings
-
         return dataset_of(with_ratings(study), options["reference"], **asked(options))
     return from_file(options)
 

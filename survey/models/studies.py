@@ -1,14 +1,10 @@
 """What a study shows: its design, items, systems and candidates."""
 
-from typing import TYPE_CHECKING
-
 from django.db import models
 from django.db.models import Q
 
 from tropelab.tables.items import ItemRow
-
-if TYPE_CHECKING:
-    from survey.design.spec import Design
+lazy from survey.design.spec import Design
 
 
 class Study(models.Model):
@@ -52,8 +48,6 @@ class Study(models.Model):
 
     @property
     def design(self) -> Design:
-        from survey.design.spec import Design
-
         return Design.model_validate(self.design_data)
 
     @property

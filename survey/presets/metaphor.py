@@ -3,14 +3,12 @@
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from survey.design.wording import base_language
 from tropelab.errors import Message
-
-if TYPE_CHECKING:
-    from survey.design.extras import Check
-    from survey.design.spec import Design
+lazy from survey.design.extras import Check
+lazy from survey.design.spec import Design
 
 WORDING = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 CHECK: dict[str, Any] = {"item": "fiery temper", "accept": {"intense": (51, 100), "warm": (0, 49)}}

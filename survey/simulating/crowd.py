@@ -26,6 +26,7 @@ from survey.taking.places import release
 from survey.taking.submitting import submit
 from tropelab.errors import Message, UserError
 from tropelab.tables.ratings.reader import choose_reference
+lazy from survey.simulating import planting
 
 # Standard deviations, in slider points before clipping to the scale.
 ITEM_SD, CANDIDATE_SD, PERSON_SD, PREFERENCE_SD, NOISE_SD = 12, 22, 12, 4, 30
@@ -80,8 +81,6 @@ def simulate(original: Study, simulation: Simulation, participants: int | None =
 
 
 def _shifts(study: Study, script: Script, effect: float) -> dict[frozenset[str], float]:
-    from survey.simulating import planting
-
     names = dict(study.systems.values_list("id", "name"))
     if not (names and script.design.needs_candidates):
         raise UserError("an effect needs candidates that are rated or compared")

@@ -9,6 +9,9 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from random import Random
 
+lazy import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
+
 from survey.models import Item
 from survey.pages.plans import Hand
 from survey.pages.script import Script
@@ -64,9 +67,6 @@ def _matched(script: Script, queue: Sequence[Covered]) -> list[Covered]:
     It is an assignment problem: each slot for a stratum takes a group, at the least total cost. A
     stratum whose quota is no whole number has one more slot, which may take a blank instead.
     """
-    import numpy as np
-    from scipy.optimize import linear_sum_assignment
-
     firsts: dict[tuple, Covered] = {}
     for item in queue:
         firsts.setdefault((script.groups[item.id], script.strata[item.id]), item)

@@ -15,6 +15,8 @@ from tropelab.planning.pages import CHOSEN, RATED, Pages
 from tropelab.planning.power import Pilot, Question, Spread
 from tropelab.tables.arguments import several
 from tropelab.tables.write import replacing
+lazy from tropelab.charts import render
+lazy from tropelab.planning.figure import power_figure
 
 ITEMS = (20, 40, 60, 100, 150, 250)
 PARTICIPANTS = (20, 40, 60, 100, 150, 250)
@@ -165,9 +167,6 @@ class Plan(Result):
 
     def save(self, file: str | PathLike[str] = PLOT) -> Path:
         """Plots power against the number of participants, as svg, pdf or png."""
-        from tropelab.charts import render
-        from tropelab.planning.figure import power_figure
-
         path = Path(file).expanduser()
         figure = power_figure(
             self.question,

@@ -12,6 +12,7 @@ import pandas as pd
 from tropelab.display import Block, Result
 from tropelab.report import cautions, findings, remarks, saving, supplement, tables
 from tropelab.statistics.results import Results
+lazy from tropelab.report.files import report_files
 
 MOST_PRINTED = 20  # Items with typed answers.
 
@@ -49,8 +50,6 @@ class Report(Result):
 
     @cached_property
     def files(self) -> saving.Files:
-        from tropelab.report.files import report_files  # Brings matplotlib with it.
-
         return report_files(self.results)
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,10 +1,10 @@
 from django.apps import AppConfig
 
+lazy from tropelab.site.database import watch_connections
+
 
 class SiteConfig(AppConfig):
     name = "tropelab.site"
 
     def ready(self) -> None:
-        from tropelab.site.database import watch_connections
-
         watch_connections()

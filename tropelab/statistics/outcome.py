@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,10 +10,8 @@ from tropelab.statistics import outcomes
 from tropelab.statistics.estimates import Fitter, Tick
 from tropelab.statistics.pairs import Pair
 from tropelab.tables.ratings.scale import Scale
-
-if TYPE_CHECKING:
-    from tropelab.charts import Picture
-    from tropelab.statistics.analyses import Analysis
+lazy from tropelab.charts import Picture
+lazy from tropelab.statistics.analyses import Analysis
 
 
 class Outcome(ABC):

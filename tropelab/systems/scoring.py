@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from tropelab.display import Block, Grid, Result
 from tropelab.errors import counted, quote
@@ -12,9 +14,6 @@ from tropelab.tables.header import Wanted
 from tropelab.tables.items import COLUMNS, items_of
 from tropelab.tables.read import read_table
 from tropelab.tables.text import free_heading
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 REQUIRED, OPTIONAL = ("item", "candidate"), ("system", *COLUMNS[1:])
 MOST_SHOWN = 20
@@ -34,8 +33,6 @@ class Scored(Result):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each of the table's candidates, in their order."""
-        import pandas as pd
-
         return pd.DataFrame(self.to_dict()["results"]).astype({"score": float})
 
     def to_dict(self) -> dict[str, Any]:

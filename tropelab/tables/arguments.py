@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from tropelab.errors import UserError, listing
 from tropelab.tables.formats.rows import as_cell
 from tropelab.tables.formats.source import Source
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from tropelab.tables.formats.frames import FrameSource
 
 type Tabular = str | PathLike[str] | pd.DataFrame | Source
 # "NAME=VALUE", several of those, or a dictionary from names to one value or several.
@@ -22,10 +21,6 @@ def source_of(table: Tabular, encoding: str | None = None) -> Source:
         return table
     if isinstance(table, str | PathLike):
         return Source.open(os.path.expanduser(table), encoding)
-    import pandas as pd
-
-    from tropelab.tables.formats.frames import FrameSource
-
     if not isinstance(table, pd.DataFrame):
         kind = f"{type(table).__module__}.{type(table).__name__}".removeprefix("builtins.")
         raise UserError(f"a table is a file's path or a pandas DataFrame, and not a {kind}")

@@ -9,6 +9,8 @@ from tropelab import api
 from tropelab.errors import UserError
 from tropelab.report.saving import save
 from tropelab.site.management import base
+lazy from analysis.on_worker import await_report
+lazy from survey.exports.tables import with_ratings
 
 
 class Command(base.Command):
@@ -36,9 +38,6 @@ class Command(base.Command):
             self.say(str(report), "", *saved)
 
     def _on_worker(self, out: Path | None, options: dict[str, Any]) -> None:
-        from analysis.on_worker import await_report
-        from survey.exports.tables import with_ratings
-
         if not options["study"] or options["ratings"] or options["json"]:
             raise UserError("--on-worker takes a study, and neither --ratings nor --json")
         ratings.refuse_stray_options(options)

@@ -4,6 +4,8 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from analysis.erasing import erase
+lazy from survey.monitoring.control import find_visit
 
 
 class Command(StudyCommand):
@@ -18,8 +20,5 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from analysis.erasing import erase
-        from survey.monitoring.control import find_visit
-
         erase(study, find_visit(study, options["participant"]).number)
         self.say("Erased. Exports, reports and backups made earlier may still hold their data.")

@@ -9,6 +9,8 @@ from tropelab import api
 from tropelab.errors import UserError
 from tropelab.planning.pages import CHOSEN, RATED
 from tropelab.site.management import base
+lazy from analysis.blueprint import plan_study
+lazy from tropelab.planning.plans import PLOT, plot_format
 
 OPTIONS = (
     *("difference", "items", "participants", "target", "candidates", "items_per_participant"),
@@ -56,8 +58,6 @@ class Command(base.Command):
         add("--json", action="store_true", help="print JSON, and plot only with --out")
 
     def handle(self, *, out: Path | None, **options: Any) -> None:
-        from tropelab.planning.plans import PLOT, plot_format
-
         plot_format(path := out or Path(PLOT))
         ratings.refuse_stray_options(options)
         given = {key: options[key] for key in OPTIONS if options[key] is not None}
@@ -68,8 +68,6 @@ class Command(base.Command):
         ordinal = {"response": options["kind"]} if options["kind"] in ("scale", "ranking") else {}
         pilot = ratings.from_file(options | ordinal) if options["ratings"] else None
         if study:
-            from analysis.blueprint import plan_study
-
             plan = plan_study(study, pilot, options["reference"], options["criterion"], **given)
         else:
             plan = api.power(pilot, **given)

@@ -5,6 +5,8 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from analysis.preregistration import preregistration
+lazy from tropelab.tables.write import replacing
 
 
 class Command(StudyCommand):
@@ -17,9 +19,6 @@ class Command(StudyCommand):
         add("--out", type=Path, metavar="FILE", help="default: STUDY-preregistration.html")
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from analysis.preregistration import preregistration
-        from tropelab.tables.write import replacing
-
         page = preregistration(study, options["difference"])
         with replacing(path := options["out"] or Path(f"{study}-preregistration.html")) as file:
             file.write(page.encode())

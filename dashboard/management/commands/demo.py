@@ -10,6 +10,13 @@ from survey.models import Study
 from tropelab import home
 from tropelab.examples import EXAMPLES
 from tropelab.site.management import base
+lazy from dashboard.accounts import demo_login
+lazy from modelruns.generate import generate
+lazy from modelruns.studyfiles import load_study
+lazy from survey.design.launch import launch
+lazy from survey.simulating.crowd import Simulation, simulate
+lazy from survey.studies import unretired_slug
+lazy from tropelab.site.database import ensure_database
 
 EXAMPLE = EXAMPLES / "metaphors" / "study.toml"
 SLUG = "tropelab-demo"
@@ -32,14 +39,6 @@ class Command(base.Command):
         add("--vectors", metavar="SOURCE", help="a GloVe or word2vec text file, in place of GPT-2")
 
     def handle(self, *, no_serve: bool, port: int, vectors: str | None, **options: Any) -> None:
-        from dashboard.accounts import demo_login
-        from modelruns.generate import generate
-        from modelruns.studyfiles import load_study
-        from survey.design.launch import launch
-        from survey.simulating.crowd import Simulation, simulate
-        from survey.studies import unretired_slug
-        from tropelab.site.database import ensure_database
-
         ensure_database()
         slug = unretired_slug(SLUG)
         study = Study.objects.filter(slug=slug).first()

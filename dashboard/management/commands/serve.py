@@ -6,6 +6,10 @@ from django.core.management.base import CommandParser
 from survey.models import Study
 from tropelab.site.management import base
 from tropelab.site.processes import spawn_worker
+lazy from dashboard.accounts import setup_path
+lazy from survey.recruiting.links import base_url, study_link
+lazy from tropelab.site.database import ensure_database
+lazy from tropelab.site.server import claim, serve
 
 
 class Command(base.Command):
@@ -20,11 +24,6 @@ class Command(base.Command):
         )
 
     def handle(self, *, host: str, port: int, workers: int | None, **options: Any) -> None:
-        from dashboard.accounts import setup_path
-        from survey.recruiting.links import base_url, study_link
-        from tropelab.site.database import ensure_database
-        from tropelab.site.server import claim, serve
-
         ensure_database()
         address, url = claim(host, port), base_url(port)
         if host not in ("127.0.0.1", "localhost", "::1") and not settings.PUBLIC_URL:

@@ -6,6 +6,8 @@ from survey.management.base import StudyCommand
 from survey.models import Candidate, Failure, Study
 from tropelab.errors import quote
 from tropelab.site.management import base
+lazy from modelruns.generate import generate
+lazy from modelruns.runs import cancel_runs, remarks
 
 
 class Command(StudyCommand):
@@ -18,9 +20,6 @@ class Command(StudyCommand):
         parser.add_argument("--chunk-size", type=base.positive, metavar="N", help="items a task")
 
     def handle_study(self, study: Study, *, afresh: bool, **options: Any) -> None:
-        from modelruns.generate import generate
-        from modelruns.runs import cancel_runs, remarks
-
         if options["cancel"]:
             self.say(f"Cancelled {cancel_runs(study)} chunks. Generating again resumes the run.")
             return

@@ -4,6 +4,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from tropelab.site.management import base
+lazy from tropelab.charts import render
+lazy from tropelab.systems.metaphor.illustration.pictures import PICTURES
+lazy from tropelab.tables.write import replacing
 
 
 class Command(base.Command):
@@ -15,10 +18,6 @@ class Command(base.Command):
         add("--format", choices=["svg", "pdf", "png"], default="svg", help="default: svg")
 
     def handle(self, *, out: Path, format: str, **options: Any) -> None:
-        from tropelab.charts import render
-        from tropelab.systems.metaphor.illustration.pictures import PICTURES
-        from tropelab.tables.write import replacing
-
         for name, draw in PICTURES.items():
             with replacing(out / f"{name}.{format}") as file:
                 file.write(render(draw(), format))

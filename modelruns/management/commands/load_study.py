@@ -4,6 +4,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from tropelab.site.management import base
+lazy from modelruns.runs import needs_generating
+lazy from modelruns.studyfiles import load_study
+lazy from tropelab.site.database import ensure_database
 
 
 class Command(base.Command):
@@ -14,10 +17,6 @@ class Command(base.Command):
         parser.add_argument("--encoding", metavar="NAME", help="of its tables; by default UTF-8")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        from modelruns.runs import needs_generating
-        from modelruns.studyfiles import load_study
-        from tropelab.site.database import ensure_database
-
         ensure_database()
         study = load_study(file, encoding=options["encoding"])
         systems = ", ".join(system.name for system in study.systems.all()) or "none"

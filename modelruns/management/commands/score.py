@@ -10,6 +10,8 @@ from tropelab.errors import UserError
 from tropelab.site.management import base
 from tropelab.systems.options import system_named
 from tropelab.systems.scoring import Scored
+lazy from modelruns.scoring import score_study
+lazy from survey.design.scorers import judged_criterion, rubric_of
 
 OF_A_STUDY = ("criterion", "name", "afresh")
 
@@ -54,9 +56,6 @@ class Command(base.Command):
         return api.score(chosen.load(), path, column=options["column"], encoding=encoding)
 
     def _of_study(self, slug: str, options: dict[str, Any]) -> Scored:
-        from modelruns.scoring import score_study
-        from survey.design.scorers import judged_criterion, rubric_of
-
         if options["column"]:
             raise UserError("--column describes a file, so it needs --candidates")
         study, kind, name = stored_study(slug), system_named(options["model"]), options["model"]

@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from survey.design.drafts import redraft
 
 
 class Command(StudyCommand):
@@ -17,7 +18,5 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.design.drafts import redraft
-
         copy = redraft(study, options["slug"], options["bar"])
         self.say(f"Saved the draft {copy}. Next: tropelab launch {copy}")

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 from survey.management.base import StudyCommand
 from survey.models import Study
 from tropelab.site.management import base
+lazy from survey.monitoring.control import enlarge, status_after_enlarging
 
 
 class Command(StudyCommand):
@@ -21,8 +22,6 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.monitoring.control import enlarge, status_after_enlarging
-
         study = enlarge(study, options["participants"], options["max_completions"])
         status = status_after_enlarging(study)
         if study.cap:

@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from survey.monitoring.control import decide, find_visit
 
 
 class Command(StudyCommand):
@@ -16,7 +17,5 @@ class Command(StudyCommand):
         parser.add_argument("--restore", action="store_true", help="include them instead")
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.monitoring.control import decide, find_visit
-
         visit = find_visit(study, options["participant"])
         self.say(decide(study, visit.number, not options["restore"], options["reason"]).text)

@@ -7,6 +7,7 @@ from django.core.management.base import CommandParser
 from survey.management.base import StudyCommand
 from survey.models import Study
 from tropelab.errors import UserError
+lazy from survey.exports.tables import answer_tables, tables_of, with_ratings
 
 
 class Command(StudyCommand):
@@ -22,8 +23,6 @@ class Command(StudyCommand):
         parser.add_argument("--out", type=Path, metavar="PATH", help="a .csv or .xlsx file")
 
     def handle_study(self, study: Study, *, out: Path | None, **options: Any) -> None:
-        from survey.exports.tables import answer_tables, tables_of, with_ratings
-
         flags = ("choices", "texts", "candidates", "participants")
         name, filled = (
             next((flag for flag in flags if options[flag]), "ratings"),

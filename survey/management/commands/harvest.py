@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from survey.exports.harvest import harvest, plant
 
 
 class Command(StudyCommand):
@@ -32,8 +33,6 @@ class Command(StudyCommand):
         add("--out", type=Path, metavar="PATH", help="a .csv or .xlsx file")
 
     def handle_study(self, study: Study, *, into: str | None, **options: Any) -> None:
-        from survey.exports.harvest import harvest, plant
-
         found = harvest(
             study, *(options[key] for key in ("criterion", "top", "system", "condition"))
         )

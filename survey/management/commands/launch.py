@@ -5,6 +5,8 @@ from django.core.management.base import CommandParser
 from survey.management.base import StudyCommand
 from survey.models import Study
 from tropelab.errors import UserError, quote
+lazy from survey.design.launch import launch, review_study
+lazy from survey.recruiting.links import study_link
 
 
 class Command(StudyCommand):
@@ -15,9 +17,6 @@ class Command(StudyCommand):
         parser.add_argument("--check", action="store_true", help="only report what launch finds")
 
     def handle_study(self, study: Study, *, check: bool, **options: Any) -> None:
-        from survey.design.launch import launch, review_study
-        from survey.recruiting.links import study_link
-
         review = review_study(study) if check else launch(study)
         self.remark(*(f"Left out {quote(i.text)}: {why}" for i, why in review.left_out.items()))
         self.remark(*(f"Warning: {warning}" for warning in review.warnings))

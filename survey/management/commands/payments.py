@@ -5,6 +5,8 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from survey.exports.participants import flags_text
+lazy from survey.recruiting.payments import payees, payment_rows
 
 
 class Command(StudyCommand):
@@ -20,9 +22,6 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.exports.participants import flags_text
-        from survey.recruiting.payments import payees, payment_rows
-
         if options["out"]:
             self.put_table(payment_rows(study), options["out"])
             return

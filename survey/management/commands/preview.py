@@ -4,6 +4,8 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from survey.recruiting.links import base_url
+lazy from survey.taking.preview import preview_path
 
 
 class Command(StudyCommand):
@@ -16,7 +18,4 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.recruiting.links import base_url
-        from survey.taking.preview import preview_path
-
         self.say(base_url(options["port"]) + preview_path(study))

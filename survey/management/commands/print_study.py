@@ -5,6 +5,8 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from survey.design.printout import printed
+lazy from tropelab.tables.write import replacing
 
 
 class Command(StudyCommand):
@@ -15,9 +17,6 @@ class Command(StudyCommand):
         parser.add_argument("--out", type=Path, metavar="FILE", help="default: STUDY.html")
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.design.printout import printed
-        from tropelab.tables.write import replacing
-
         path = options["out"] or Path(f"{study}.html")
         with replacing(path) as file:
             file.write(printed(study).encode())

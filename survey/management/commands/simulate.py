@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 from survey.management.base import StudyCommand
 from survey.models import Study
 from tropelab.site.management import base
+lazy from survey.simulating.crowd import Simulation, simulate
 
 
 class Command(StudyCommand):
@@ -20,8 +21,6 @@ class Command(StudyCommand):
         add("--seed", type=int, help="default: 1")
 
     def handle_study(self, study: Study, *, participants: int | None, **options: Any) -> None:
-        from survey.simulating.crowd import Simulation, simulate
-
         given = {name: options[name] for name in vars(Simulation()) if options[name] is not None}
         copy = simulate(study, Simulation(**given), participants)
         self.say(

@@ -2,15 +2,14 @@ from typing import Any
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+lazy from survey.monitoring.standing import advice, completions, standing
+lazy from survey.recruiting.links import study_link
 
 
 class Command(StudyCommand):
     help = "Say how far a study has come. It does not say which system is ahead."
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.monitoring.standing import advice, completions, standing
-        from survey.recruiting.links import study_link
-
         now = standing(study)
         self.say(f"{study}: {study.status}{', SIMULATED' if study.is_simulated else ''}", "")
         rows = {

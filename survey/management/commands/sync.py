@@ -6,6 +6,7 @@ from django.core.management.base import CommandParser
 from survey.management.base import StudyCommand
 from survey.models import Study
 from tropelab.errors import UserError
+lazy from survey.recruiting.prolific_sync import sync
 
 
 class Command(StudyCommand):
@@ -21,8 +22,6 @@ class Command(StudyCommand):
         )
 
     def handle_study(self, study: Study, **options: Any) -> None:
-        from survey.recruiting.prolific_sync import sync
-
         if not (token := os.environ.get("PROLIFIC_TOKEN")):
             raise UserError("set PROLIFIC_TOKEN to an API token from your Prolific account")
         synced = sync(study, token, options["prolific_study"])

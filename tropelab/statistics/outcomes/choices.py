@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -28,10 +27,9 @@ from tropelab.statistics.outcome import Outcome
 from tropelab.statistics.pairs import FEWEST, GROUPS, Pair, Unanswerable, by_system
 from tropelab.tables.ratings.choices import EVEN, WIN
 from tropelab.tables.ratings.scale import Scale
-
-if TYPE_CHECKING:
-    from tropelab.charts import Picture
-    from tropelab.statistics.analyses import Analysis
+lazy from tropelab.charts import Picture
+lazy from tropelab.statistics.analyses import Analysis
+lazy from tropelab.statistics.logit.plots import wins_figure
 
 ONE_ORDER = (
     "Each two systems stand in one order only, so a liking for one side cannot be estimated. If "
@@ -168,9 +166,6 @@ class Choices(Outcome):
         return f"{system} wins {self.shown(size, places)} of their pairs"
 
     def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
-        from tropelab.charts import Picture
-        from tropelab.statistics.logit.plots import wins_figure
-
         ties = ratings.loc[ratings["rating"] == EVEN, "rating_id"].nunique()
         caption = "The percentage of its choices that a row's system won against a column's."
         if ties:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,10 +11,10 @@ from tropelab.statistics import linear
 from tropelab.statistics.estimates import Fitter, Tick
 from tropelab.statistics.outcome import Outcome
 from tropelab.tables.ratings.scale import Scale
-
-if TYPE_CHECKING:
-    from tropelab.charts import Picture
-    from tropelab.statistics.analyses import Analysis
+lazy from tropelab.charts import Picture
+lazy from tropelab.statistics.analyses import Analysis
+lazy from tropelab.statistics.linear import plots
+lazy from tropelab.statistics.linear.ladder import estimate
 
 
 class Continuous(Outcome):
@@ -24,8 +23,6 @@ class Continuous(Outcome):
     r_code = (files(linear) / "refit.R").read_text(encoding="utf-8")
 
     def fitter(self, ratings: pd.DataFrame, covariates: Sequence[str], tick: Tick) -> Fitter:
-        from tropelab.statistics.linear.ladder import estimate  # A plan only names the method.
-
         return partial(estimate, covariates=covariates, tick=tick)
 
     def method(self) -> str:
@@ -35,9 +32,6 @@ class Continuous(Outcome):
         )
 
     def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
-        from tropelab.charts import Picture
-        from tropelab.statistics.linear import plots
-
         contrasts = main.with_reference
         ends = ratings["rating"].isin([scale.low, scale.high]).mean()
         caption = f"Each system's ratings and their mean. {ends:.0%} lie at an end of the scale."

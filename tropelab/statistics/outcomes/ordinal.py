@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,10 +15,9 @@ from tropelab.statistics.logit.laplace import NoFit
 from tropelab.statistics.outcome import Outcome
 from tropelab.statistics.pairs import GROUPS, Pair, by_system
 from tropelab.tables.ratings.scale import Scale
-
-if TYPE_CHECKING:
-    from tropelab.charts import Picture
-    from tropelab.statistics.analyses import Analysis
+lazy from tropelab.charts import Picture
+lazy from tropelab.statistics.analyses import Analysis
+lazy from tropelab.statistics.logit.plots import points_figure
 
 KEPT = 200  # Models. The shared one is asked for again and again.
 APART = (
@@ -89,9 +87,6 @@ class Ordinal(Outcome):
         return f"{told} on the {scale.high - scale.low + 1:g}-point scale" if scale else told
 
     def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
-        from tropelab.charts import Picture
-        from tropelab.statistics.logit.plots import points_figure
-
         caption = "The share of each system's ratings at each point of the scale."
         used = set(ratings["rating"].unique())
         if unused := [p for p in range(int(scale.low), int(scale.high) + 1) if p not in used]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_serializer, model_validator
 
@@ -10,9 +10,9 @@ from tropelab.errors import listing, quote
 from tropelab.systems.base import Asset, Name, Options, Precision, Unreadable
 from tropelab.tables.items import ItemRow
 from tropelab.tables.text import heading_key
-
-if TYPE_CHECKING:
-    from tropelab.systems.assistants.base import Assistant
+lazy from tropelab.systems.assistants.base import Assistant
+lazy from tropelab.systems.assistants.hosted import Hosted
+lazy from tropelab.systems.assistants.local import load_assistant
 
 SMOLLM = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 CHAT_MODEL = Asset(
@@ -60,11 +60,7 @@ class AssistantOptions(Options):
 
     def assistant(self) -> Assistant:
         if self.hosted:
-            from tropelab.systems.assistants.hosted import Hosted
-
             return Hosted(self.hosted)
-        from tropelab.systems.assistants.local import load_assistant
-
         return load_assistant(self.lm, self.precision)
 
 

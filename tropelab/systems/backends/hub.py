@@ -10,6 +10,11 @@ from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
+lazy import torch
+lazy import transformers
+lazy from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
+lazy from safetensors import SafetensorError
+
 from tropelab.errors import Message, UserError, quote
 from tropelab.systems.backends.cache import digest
 
@@ -37,9 +42,6 @@ class Checkpoint:
 
     def parameters(self, auto_class: str) -> int:
         """Counted in a model without weights."""
-        import torch
-        import transformers
-
         with _explained(self.name), torch.device("meta"):
             build = getattr(transformers, auto_class).from_config
             safely = {"attn_implementation": "eager", "trust_remote_code": False}
@@ -47,8 +49,6 @@ class Checkpoint:
 
     def load(self, auto_class: str, **arguments: Any) -> Any:
         """Loads the settings, tokenizer or weights with one of transformers' Auto classes."""
-        import transformers
-
         transformers.logging.set_verbosity_error()
         if not sys.stderr.isatty():
             transformers.logging.disable_progress_bar()
@@ -66,8 +66,6 @@ class Checkpoint:
 
 def download(name: str, file: str) -> Path:
     """A hub file. One that is already here is used as it is, so answers stay the same."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
     repository, _, revision = name.partition("@")
     with _explained(name):
         cached = try_to_load_from_cache(repository, file, revision=revision or None)
@@ -79,9 +77,6 @@ def download(name: str, file: str) -> Path:
 
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
-    from huggingface_hub import errors
-    from safetensors import SafetensorError
-
     try:
         yield
     except (
@@ -99,9 +94,6 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _problem(name: str, error: BaseException) -> str | None:
-    from huggingface_hub import errors
-    from safetensors import SafetensorError
-
     repository, _, revision = name.partition("@")
     match error:
         case errors.GatedRepoError():

@@ -10,6 +10,8 @@ from weakref import WeakValueDictionary
 import torch
 from torch import Tensor
 from torch.backends import mkldnn
+lazy from transformers import DynamicCache, EncoderDecoderCache
+lazy from transformers.pytorch_utils import Conv1D
 
 from tropelab.systems.backends.cache import built
 from tropelab.systems.backends.device import device, device_name, making_room
@@ -27,8 +29,6 @@ class OneDnnLinear(torch.nn.Linear):
 
 
 def _use_onednn(module: torch.nn.Module) -> None:
-    from transformers.pytorch_utils import Conv1D
-
     for name in [name for name, _ in module.named_modules()]:
         layer: Any = module.get_submodule(name)  # One at a time, so that one copy is spare.
         if type(layer) in (torch.nn.Linear, Conv1D):
@@ -57,8 +57,6 @@ class Network:
 
     def new_cache(self) -> Any:
         """For the keys and values of the tokens so far. A pass adds its own."""
-        from transformers import DynamicCache, EncoderDecoderCache
-
         if self.module.config.is_encoder_decoder:
             return EncoderDecoderCache(DynamicCache(), DynamicCache())
         return DynamicCache(config=self.module.config)

@@ -4,14 +4,13 @@ from tropelab.systems.base import Model
 from tropelab.systems.metaphor.options import (
     VectorOptions,
 )
+lazy from tropelab.systems.metaphor.models.baseline import Baseline
 
 
 class BaselineOptions(VectorOptions):
     summary = "the nearest adjectives"
 
     def load(self) -> Model:
-        from tropelab.systems.metaphor.models.baseline import Baseline
-
         return Baseline(self)
 
 

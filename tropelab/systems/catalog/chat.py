@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from tropelab.systems.assistants.options import AssistantOptions, Template, placeholders
 from tropelab.systems.base import Model, Name
 from tropelab.systems.metaphor.options import LEXICON
+lazy from tropelab.systems.assistants.chat import AdjectiveWriter, Writer
 
 
 class ChatOptions(AssistantOptions):
@@ -47,8 +48,6 @@ class ChatOptions(AssistantOptions):
         return [*super().templates(), self.reply_start]
 
     def load(self) -> Model:
-        from tropelab.systems.assistants.chat import AdjectiveWriter, Writer
-
         return AdjectiveWriter(self) if self.adjectives else Writer(self)
 
 

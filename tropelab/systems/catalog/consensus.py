@@ -8,6 +8,7 @@ from tropelab.systems.assistants.options import SMOLLM
 from tropelab.systems.base import Asset, Model, Name, Precision
 from tropelab.systems.catalog.joint import Weight
 from tropelab.systems.catalog.l1 import L1Options
+lazy from tropelab.systems.metaphor.models.consensus import Consensus
 
 READER = Asset(
     "A causal Hugging Face model, or a name in the asset folder.", on_hub=True, field="reader"
@@ -30,8 +31,6 @@ class ConsensusOptions(L1Options):
     source_weight: Weight = Field(-0.39, description="of the cosine to the source")
 
     def load(self) -> Model:
-        from tropelab.systems.metaphor.models.consensus import Consensus
-
         return Consensus(self)
 
 

@@ -8,6 +8,7 @@ from tropelab.systems.base import Asset, Model, Name
 from tropelab.systems.metaphor.options import (
     TableOptions,
 )
+lazy from tropelab.systems.metaphor.models.discrete import Discrete
 
 
 class DiscreteOptions(TableOptions):
@@ -18,8 +19,6 @@ class DiscreteOptions(TableOptions):
     )
 
     def load(self) -> Model:
-        from tropelab.systems.metaphor.models.discrete import Discrete
-
         return Discrete(self)
 
 

@@ -9,6 +9,7 @@ from tropelab.systems.catalog.l1 import L1Options, Sigma1, Sigma2
 from tropelab.systems.metaphor.options import (
     PromptOptions,
 )
+lazy from tropelab.systems.metaphor.models.joint import Joint
 
 Weight = Annotated[float, Field(ge=-1000, le=1000)]
 
@@ -25,8 +26,6 @@ class JointOptions(PromptOptions, L1Options):
     source_weight: Weight = Field(-0.75, description="of the cosine to the source")
 
     def load(self) -> Model:
-        from tropelab.systems.metaphor.models.joint import Joint
-
         return Joint(self)
 
 

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from tropelab.systems.assistants.options import AssistantOptions, Template, placeholders
 from tropelab.systems.base import Model, Name
+lazy from tropelab.systems.assistants.judge import Judge
 
 SLIDER = (0, 100)
 
@@ -44,8 +45,6 @@ class JudgeOptions(AssistantOptions):
         return (1, points) if points else SLIDER
 
     def load(self) -> Model:
-        from tropelab.systems.assistants.judge import Judge
-
         return Judge(self)
 
 

@@ -9,6 +9,7 @@ from tropelab.systems.metaphor.options import (
     Count,
     VectorOptions,
 )
+lazy from tropelab.systems.metaphor.models.l1 import L1
 
 Deviation = Annotated[float, Field(ge=0.01, le=10)]
 Sigma1 = Annotated[Deviation, Field(description="standard deviation of the listener's prior")]
@@ -23,8 +24,6 @@ class L1Options(VectorOptions):
     utterances: Count = Field(100, description="how many alternatives the speaker has")
 
     def load(self) -> Model:
-        from tropelab.systems.metaphor.models.l1 import L1
-
         return L1(self)
 
 

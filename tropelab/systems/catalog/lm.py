@@ -4,14 +4,13 @@ from tropelab.systems.base import Model
 from tropelab.systems.metaphor.options import (
     FeatureOptions,
 )
+lazy from tropelab.systems.metaphor.models.lm import Lm
 
 
 class LmOptions(FeatureOptions):
     summary = "a language model's own reading"
 
     def load(self) -> Model:
-        from tropelab.systems.metaphor.models.lm import Lm
-
         return Lm(self)
 
 

@@ -6,6 +6,7 @@ from tropelab.systems.base import Model
 from tropelab.systems.metaphor.options import (
     FeatureOptions,
 )
+lazy from tropelab.systems.metaphor.models.typicality import Typicality
 
 
 class TypicalityOptions(FeatureOptions):
@@ -14,8 +15,6 @@ class TypicalityOptions(FeatureOptions):
     rationality: float = Field(2, ge=0.01, le=100, description="the speaker's λ")
 
     def load(self) -> Model:
-        from tropelab.systems.metaphor.models.typicality import Typicality
-
         return Typicality(self)
 
 

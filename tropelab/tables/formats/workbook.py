@@ -8,6 +8,10 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from typing import IO
 
+lazy import openpyxl
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell.cell import WriteOnlyCell
+
 from tropelab.errors import UserError
 from tropelab.tables.formats.rows import MAX_BYTES, MAX_COLUMNS, Rows
 
@@ -22,8 +26,6 @@ ESCAPED = re.compile("_x(?!0000|[Dd][89A-Fa-f])([0-9A-Fa-f]{4})_")
 
 
 def sheets(name: str, data: bytes) -> list[Rows]:
-    import openpyxl
-
     damaged = UserError(f"{name} is not a readable xlsx workbook; save it again")
     try:
         parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
@@ -70,9 +72,6 @@ def _cell_text(value: object) -> str:
 
 
 def write_xlsx(rows: Iterable[Sequence[object]], file: IO[bytes]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import WriteOnlyCell
-
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
 

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from tropelab.site.management import base
+lazy from tropelab.site.backup import back_up
 
 
 class Command(base.Command):
@@ -13,7 +14,5 @@ class Command(base.Command):
         parser.add_argument("file", type=Path, help="a new file")
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        from tropelab.site.backup import back_up
-
         back_up(file)
         self.say(f"Saved {file}. It holds recruiters' IDs, so keep it private.")

@@ -6,6 +6,10 @@ from django.core.management.base import CommandParser
 
 from tropelab.errors import UserError
 from tropelab.site.management import base
+lazy from tropelab.site.database import ensure_database
+lazy from tropelab.site.jobs.worker import check_alive, supervise, without_the_gpus, work
+lazy from tropelab.site.processes import end_with
+lazy from tropelab.systems.backends.device import device
 
 QUEUES = ["models", "analyses"]
 
@@ -27,10 +31,6 @@ class Command(base.Command):
         add("--parent", type=int, help=SUPPRESS)
 
     def handle(self, *, queue: str | None, threads: int | None, **options: Any) -> None:
-        from tropelab.site.database import ensure_database
-        from tropelab.site.jobs.worker import check_alive, supervise, without_the_gpus, work
-        from tropelab.site.processes import end_with
-
         def queues() -> list[str]:
             wanted = [queue] if queue else QUEUES
             return without_the_gpus(wanted) if options["yield_to_gpu"] else wanted
@@ -48,8 +48,6 @@ class Command(base.Command):
         if has_gpu and options["yield_to_gpu"]:
             raise UserError("a worker that demands a GPU would yield to itself")
         if has_gpu:
-            from tropelab.systems.backends.device import device
-
             device()  # If there is none, that shows before any job is taken.
         ensure_database()
         if queue and not options["yield_to_gpu"]:
