@@ -37,10 +37,22 @@ OFFLINE = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
 ]
+LIBRARY = ("planning", "report", "statistics", "systems", "tables")
 
 
 def pytest_configure():
     gc.set_threshold(50_000)  # By default it searches torch's and pandas' objects over and over.
+
+
+def pytest_collection_modifyitems(items):
+    """The library knows nothing of a database, so a run on PostgreSQL need not repeat its tests."""
+    if "DATABASE_URL" not in os.environ:
+        return
+    for item in items:
+        folder = item.path.relative_to(helpers.ROOT / "tests").parts[0]
+        stores = item.get_closest_marker("django_db") or "django_db_setup" in item.fixturenames
+        if folder in LIBRARY and not stores:
+            item.add_marker(pytest.mark.skip("it uses no database; run it without DATABASE_URL"))
 
 
 def pytest_collection_finish():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support.helpers import command, once, unavailable
+from tests.support.helpers import command, unavailable
 from tests.support.ratings import (
     harsh_and_kind_raters,
     on_a_scale,
@@ -85,7 +85,6 @@ LOOSER = {"estimate": 5e-3, "se": 5e-3, "df": 2e-2, "p": 5e-2, "p_holm": 5e-2}
 EACH_SCRIPT = "for (script in commandArgs(TRUE)) source(script, new.env(), chdir = TRUE)"
 
 
-@once
 def test_the_r_script_reproduces_every_number(tmp_path, blank_figures, subtests):
     has_them = 'stopifnot(c("lmerTest", "ordinal") %in% .packages(TRUE))'
     if not shutil.which("Rscript") or subprocess.run(["Rscript", "-e", has_them]).returncode:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.helpers import SHARED, command_json, needs_shared, once
+from tests.support.helpers import SHARED, command_json, needs_shared
 
 pytestmark = needs_shared
 
@@ -30,7 +30,6 @@ def test_every_fit_of_the_2019_study_matches_lmertest():
             assert contrast["p"] == pytest.approx(row["p"], rel=1e-2)
 
 
-@once
 def test_webnlgs_pairs_agree_with_lmertests_model_of_all_17_systems():
     expected = json.loads((SHARED / "webnlg" / "expected.json").read_text())["combined"]
     (analysis,) = command_json("analyze", "--ratings", SHARED / "webnlg" / "ratings.csv")[

@@ -30,9 +30,6 @@ WORDS = SHARED / "words"
 REAL = ["--vectors", WORDS / "vectors.300d.txt.gz", "--lexicon", WORDS / "concreteness.csv"]
 TROPELAB = [sys.executable, str(ROOT / "manage.py")]
 
-once = pytest.mark.skipif(
-    "DATABASE_URL" in os.environ, reason="it is slow and uses no database; run it on SQLite"
-)
 needs_shared = pytest.mark.skipif(
     not SHARED.is_dir(), reason="the papers' data is not in ../shared/data"
 )

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.support.helpers import from_hub, once
+from tests.support.helpers import from_hub
 from tests.support.hosting import KEY, completion, failure
 from tests.support.network import free_port, listening, wait_until
 from tropelab import api
@@ -159,7 +159,6 @@ def test_a_judge_weighs_the_answers_by_their_probability(stand_in, options, scor
     assert stand_in.prompts[0].endswith("Item: a\nCandidate: {item}")
 
 
-@once
 def test_a_real_server_gives_what_the_model_gives_here(monkeypatch, tmp_path):
     name, port = from_hub("HuggingFaceTB/SmolLM2-135M-Instruct"), free_port()
     serve = [Path(sys.executable).with_name("transformers"), "serve", "--dtype", "float32"]

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from tests.support.helpers import command, command_json, exported, from_hub, once
+from tests.support.helpers import command, command_json, exported, from_hub
 from tests.support.language import PROMPT, WORDS, logs, plainly
 from tropelab import api
 from tropelab.errors import UserError
@@ -14,7 +14,6 @@ from tropelab.systems.options import parse_options
 
 
 @pytest.mark.parametrize("name", ["openai-community/gpt2", "HuggingFaceTB/SmolLM2-135M-Instruct"])
-@once
 def test_lm_and_typicality_equal_a_plain_computation(name, lexicon, monkeypatch):
     monkeypatch.setattr(typicality, "ALTERNATIVES", ["a lion", "a thief", "ice"])
     shares = plainly(from_hub(name))
