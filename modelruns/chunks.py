@@ -42,8 +42,8 @@ def score_chunk(chunk: ScoreChunk) -> None:
     if not (scorer := Scorer.objects.filter(id=chunk.scorer_id).first()):
         return
     model, wanted = _model(scorer.options, scorer.inputs, scorer.provenance), set(chunk.item_ids)
-    items = chunk.near(scorer.study_id)
-    pairs = {each.key: (each.item, each.text) for each in to_score(items) if each.item_id in wanted}
+    near = to_score(chunk.near(scorer.study_id), scorer.columns())
+    pairs = {each.key: (each.item, each.text) for each in near if each.item_id in wanted}
     for keys in batched(list(pairs), BATCH):
         for score in scorer.scores.filter(key__in=keys):
             del pairs[score.key]

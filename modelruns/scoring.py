@@ -34,13 +34,13 @@ class ToScore(NamedTuple):
     key: str
 
 
-def to_score(items: QuerySet[Item]) -> list[ToScore]:
+def to_score(items: QuerySet[Item], columns: set[str]) -> list[ToScore]:
     """Their candidates, in the order of the exports."""
     rows = {item.id: item.row for item in items}
     candidates = Candidate.objects.filter(item__in=items.values("id"))
     ordered = candidates.order_by("item__position", "system", "rank")
     return [
-        ToScore(id, rows[id], system, text, score_key(rows[id], text))
+        ToScore(id, rows[id], system, text, score_key(rows[id], text, columns))
         for id, system, text in ordered.values_list("item", "system__name", "text")
         if id in rows
     ]
@@ -72,7 +72,7 @@ def _started(
     if study.is_simulated:
         raise UserError(f"{study} has the scores of {study.rehearses}, so score that study")
     # Hashing takes a while, and arrivals wait for the lock, so it comes first.
-    if not (candidates := to_score(study.items.filter(dropped=""))):
+    if not (candidates := to_score(study.items.filter(dropped=""), options.columns())):
         raise UserError(f"{study} has no candidates to score; generate or upload them first")
     with locked(study.id):
         scorer = _scorer(study, name, wanted, afresh)
@@ -137,7 +137,7 @@ def _refuse_if_frozen(scorer: Scorer) -> None:
 
 def _scored(scorer: Scorer) -> Scored:
     scores = {each.key: Score(each.value, each.problem) for each in scorer.scores.all()}
-    candidates = to_score(scorer.study.items.filter(dropped=""))
+    candidates = to_score(scorer.study.items.filter(dropped=""), scorer.columns())
     missing = Score(problem="the study changed while it was scored; score again")
     rows = [(c.item.text, c.system, c.text, scores.get(c.key, missing)) for c in candidates]
     return Scored(scorer.options["model"], rows, [], [each.item.cells() for each in candidates])

@@ -22,8 +22,9 @@ def of_scored_columns(study: Study) -> list[str]:
     if not (scorers := stored_scorers(study)):
         return []
     warnings = [
-        f"the question that {scorer} judged has changed, so that column is left out; to renew it, "
-        f"score with --name {quote(scorer.name)}"
+        f"the study no longer has the criterion and instructions that {scorer} was judged by, so "
+        f"that column is left out; to renew it, repeat its score command with --name "
+        f"{quote(scorer.name)}"
         for scorer in scorers
         if not is_current(scorer, study.design)
     ]

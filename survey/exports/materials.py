@@ -43,12 +43,15 @@ class Materials:
 
     def _scores(self, scorers: list[Scorer]) -> dict[int, dict[str, str]]:
         """By candidate and column."""
-        scores: dict[str, dict[str, str]] = defaultdict(dict)
-        for scorer in scorers:
-            for key, value in scorer.scores.exclude(value=None).values_list("key", "value"):
-                scores[key][scorer.name] = repr(value)
         rows = {id: item.row for id, item in self.items.items()}
-        return {id: scores[score_key(rows[c.item], c.text)] for id, c in self.candidates.items()}
+        scores: dict[int, dict[str, str]] = defaultdict(dict)
+        for scorer in scorers:
+            values = dict(scorer.scores.exclude(value=None).values_list("key", "value"))
+            columns = scorer.columns()
+            for id, each in self.candidates.items():
+                if (key := score_key(rows[each.item], each.text, columns)) in values:
+                    scores[id][scorer.name] = repr(values[key])
+        return scores
 
     def _make_way_for(self, names: list[str]) -> None:
         """A plan may name a scored column, so no later upload takes that name."""

@@ -6,6 +6,8 @@ from django.db import models
 
 from survey.models.studies import Study
 from tropelab.tables.items import ItemRow
+from tropelab.tables.text import heading_key
+lazy from tropelab.systems.options import parse_options
 
 
 class Scorer(models.Model):
@@ -28,6 +30,9 @@ class Scorer(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def columns(self) -> set[str]:
+        return parse_options(self.options).columns()
+
 
 class Score(models.Model):
     """It is kept by what was scored, so it outlasts a new upload, and never an edit."""
@@ -44,6 +49,9 @@ class Score(models.Model):
         return self.problem or str(self.value)
 
 
-def score_key(item: ItemRow, candidate: str) -> str:
-    cells = sorted((heading, cell) for heading, cell in item.cells().items() if cell)
-    return hashlib.sha256(repr((cells, candidate)).encode()).hexdigest()
+def score_key(item: ItemRow, candidate: str, columns: set[str]) -> str:
+    """It covers what every model reads of an item, and the further `columns` that this one does."""
+    cells = {heading_key(heading): cell for heading, cell in item.cells().items() if cell}
+    further = [(column, cells.get(column)) for column in sorted(columns)]
+    read = item.text, item.target, item.source, item.context, further, candidate
+    return hashlib.sha256(repr(read).encode()).hexdigest()

@@ -64,6 +64,38 @@ def test_scores_outlast_a_new_upload_and_never_an_edit(judge, study_file):
     assert (len(judge.requests), all(column("judge"))) == (7, True)
 
 
+def test_a_score_depends_on_just_the_cells_that_its_model_reads(judge, study_file):
+    def load(genre, notes):
+        path = study_file(criteria("scale"), **outputs(2, 2))
+        rows = f"item,Genre,notes\nphrase 0,{genre},{notes}\nphrase 1,news,{notes}"
+        Path("items.csv").write_text(rows)
+        path.write_text(path.read_text().replace("items.txt", "items.csv"))
+        load_study(path)
+
+    load("news", "")
+    command("score", "trial", *JUDGE)
+    prompt = "{rubric} {genre} {candidate}"
+    command("score", "trial", *JUDGE, "--name", "by_genre", "--prompt", prompt)
+    plain, by_genre = column("judge"), column("by_genre")
+    assert all(plain + by_genre)
+    load("poem", "checked")
+    assert (column("judge"), column("by_genre")) == (plain, ["", "", *by_genre[2:]])
+
+
+def test_a_judges_column_goes_when_its_criterion_gets_anothers_question(judge, study_file):
+    def load(fit, clear):
+        table = '[[criteria]]\nname = "{}"\nresponse = "scale"\npoints = 5\ntext = "{}"\n'
+        tables = table.format("fit", fit) + table.format("clear", clear)
+        load_study(study_file(tables, **outputs(2, 2)))
+
+    load("Apt?", "Plain?")
+    command("score", "trial", *JUDGE, "--criterion", "fit")
+    load("Plain?", "Apt?")
+    assert not any(column("judge_fit"))
+    command("score", "trial", *JUDGE, "--criterion", "fit")
+    assert (all(column("judge_fit")), "Plain?" in judge.prompts[-1]) == (True, True)
+
+
 def test_a_column_is_replaced_only_on_request_and_never_once_it_is_planned(judge, study_file):
     study = load_study(
         study_file(criteria("scale") + '[analysis]\nmetric = "judge"', **outputs(3, 2))
@@ -91,7 +123,7 @@ def test_scores_stay_if_their_replacement_fails_and_go_with_a_reworded_question(
     assert column("judge") == before
     study = load_study(study_file(tables.replace("Your", "My"), **outputs(3, 2)))
     assert not any(column("judge"))
-    assert "judged has changed" in " ".join(review_study(study).warnings)
+    assert "that judge was judged by" in " ".join(review_study(study).warnings)
     with pytest.raises(UserError, match="no column"):
         launch(study)
     command("score", "trial", *JUDGE)
