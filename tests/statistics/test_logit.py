@@ -125,7 +125,7 @@ def test_a_system_that_always_wins_gets_a_sign_test_and_the_others_a_model():
         50,
         pytest.approx(stats.binomtest(20, 20).pvalue),
     )
-    assert "sys2 wins 100.0% of its pairs with sys0" in api.analyze(table).findings[0]
+    assert "sys2 wins an estimated 100.0% of its pairs with sys0" in api.analyze(table).findings[0]
 
 
 def test_a_system_at_the_top_of_the_scale_gets_its_observed_difference():

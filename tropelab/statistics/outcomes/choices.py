@@ -160,10 +160,12 @@ class Choices(Outcome):
     def lead(
         self, system: str, reference: str, size: float, places: int, scale: Scale | None
     ) -> str:
-        return f"{system} wins {self.shown(size, places)} of its pairs with {reference}"
+        return (
+            f"{system} wins an estimated {self.shown(size, places)} of its pairs with {reference}"
+        )
 
     def gap(self, system: str, size: float, places: int) -> str:
-        return f"{system} wins {self.shown(size, places)} of their pairs"
+        return f"{system} wins an estimated {self.shown(size, places)} of their pairs"
 
     def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
         ties = ratings.loc[ratings["rating"] == EVEN, "rating_id"].nunique()
