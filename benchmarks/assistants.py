@@ -17,11 +17,6 @@ from tropelab.systems.backends.device import device, device_name
 CHAT = os.environ.get("CHAT", "HuggingFaceTB/SmolLM2-135M-Instruct")
 MAX_TOKENS = 64
 BATCH = 16
-RUBRIC = {
-    "question": "Does the text give all the useful information from the item?",
-    "guidance": "Do not judge grammar or style. A text that lacks a fact is less informative.",
-    "points": 6,
-}
 
 
 def outputs(data):
@@ -63,15 +58,18 @@ def chat(data):
     print(f"  {same} replies are the same; {dict(model.counts)}")
 
 
-def judged_pairs(data):
+def judge(data):
     dice, rows = random.Random(0), outputs(data)
     texts = sorted({text for _, text in rows})
     items = sorted({item for item, _ in rows})
-    return [(api.ItemRow(item), text) for item in items for text in dice.sample(texts, 10)]
-
-
-def judge(data):
-    pairs, model = judged_pairs(data), api.load_model("judge", lm=CHAT, **RUBRIC)
+    pairs = [(api.ItemRow(item), text) for item in items for text in dice.sample(texts, 10)]
+    model = api.load_model(
+        "judge",
+        lm=CHAT,
+        question="Does the text give all the useful information from the item?",
+        guidance="Do not judge grammar or style. A text that lacks a fact is less informative.",
+        points=6,
+    )
     list(model.score(pairs[-1:]))  # The trials of a model's first use.
     ours, scores = timed(lambda: [each.value for each in model.score(pairs)], 1)
 

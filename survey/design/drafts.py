@@ -77,7 +77,8 @@ def _save_items(study: Study, draft: Draft) -> tuple[dict[str, list[Item]], dict
         fields["lottery"] = _lot(row)
         if item := kept.get(position):
             if (item.row, item.position) != (row, position):
-                edited[item.id] = {key for key, _ in _filled(item.row) ^ _filled(row)}
+                differing = item.row.filled().items() ^ row.filled().items()
+                edited[item.id] = {key for key, _ in differing}
                 vars(item).update(fields)
                 changed.append(item)
         else:
@@ -110,10 +111,6 @@ def _matched(old: list[Item], rows: list[ItemRow]) -> dict[int, Item]:
         elif others := spare[identity(row)]:
             matched[position] = others.popleft()
     return matched
-
-
-def _filled(row: ItemRow) -> set[tuple[str, str]]:
-    return {(heading_key(heading), cell) for heading, cell in row.cells().items() if cell}
 
 
 def _forget_answers(study: Study, edited: dict[int, set[str]]) -> None:

@@ -6,7 +6,6 @@ from django.db import models
 
 from survey.models.studies import Study
 from tropelab.tables.items import ItemRow
-from tropelab.tables.text import heading_key
 lazy from tropelab.systems.options import parse_options
 
 
@@ -51,7 +50,6 @@ class Score(models.Model):
 
 def score_key(item: ItemRow, candidate: str, columns: set[str]) -> str:
     """It covers what every model reads of an item, and the further `columns` that this one does."""
-    cells = {heading_key(heading): cell for heading, cell in item.cells().items() if cell}
-    further = [(column, cells.get(column)) for column in sorted(columns)]
+    further = [(column, item.filled().get(column)) for column in sorted(columns)]
     read = item.text, item.target, item.source, item.context, further, candidate
     return hashlib.sha256(repr(read).encode()).hexdigest()

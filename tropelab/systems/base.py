@@ -84,7 +84,7 @@ class Options(BaseModel):
 
     @abstractmethod
     def load(self) -> Model:
-        """Heavy libraries are imported in here."""
+        """Nothing before this may use a heavy library."""
 
     @classmethod
     def assets(cls) -> dict[str, Asset]:

@@ -8,7 +8,7 @@ from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
 from tropelab.tables.lists import read_table_or_list
 from tropelab.tables.table import Carried, Table
-from tropelab.tables.text import fold
+from tropelab.tables.text import fold, heading_key
 
 COLUMNS = ("item", "target", "source", "context", "group", "condition")
 HEADINGS = {"item": ["item", "items", "metaphor", "metaphors", "phrase", "phrases", "text"]}
@@ -28,6 +28,10 @@ class ItemRow:
         """By heading."""
         own = self.text, self.target, self.source, self.context, self.group, self.condition
         return dict(self.carried) | dict(zip(COLUMNS, own, strict=True))
+
+    def filled(self) -> dict[str, str]:
+        """The cells that are not empty, by `heading_key`."""
+        return {heading_key(heading): cell for heading, cell in self.cells().items() if cell}
 
 
 def item_table(
