@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.backends import mkldnn
 lazy from transformers import DynamicCache, EncoderDecoderCache
+lazy from transformers.activations import NewGELUActivation
 lazy from transformers.pytorch_utils import Conv1D
 
 from tropelab.systems.backends.cache import built
@@ -29,7 +30,7 @@ class OneDnnLinear(torch.nn.Linear):
         return torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, "none", [], "")
 
 
-def _use_onednn(module: torch.nn.Module) -> None:
+def _speed_up(module: torch.nn.Module) -> None:
     for name in [name for name, _ in module.named_modules()]:
         layer: Any = module.get_submodule(name)  # One at a time, so that one copy is spare.
         if type(layer) in (torch.nn.Linear, Conv1D):
@@ -38,6 +39,8 @@ def _use_onednn(module: torch.nn.Module) -> None:
             faster = OneDnnLinear(weight.shape[1], weight.shape[0], device="meta")
             faster.weight, faster.bias = torch.nn.Parameter(weight, False), layer.bias
             module.set_submodule(name, faster)
+        elif type(layer) is NewGELUActivation:  # The same formula, in one step instead of eight.
+            module.set_submodule(name, torch.nn.GELU(approximate="tanh"))
 
 
 class Network:
@@ -47,7 +50,7 @@ class Network:
         module = checkpoint.load(kind, dtype=getattr(torch, precision))
         self.module = within_memory(lambda: module.to(device())).eval().requires_grad_(False)
         if device().type == "cpu" and precision == "float32" and mkldnn.is_available():
-            _use_onednn(module)
+            _speed_up(module)
         self.limit = getattr(module.config, "max_position_embeddings", None) or 2048
         # By how much rounding alone may move a log probability.
         self.tolerance = max(1e-3, 64 * torch.finfo(module.dtype).eps)
