@@ -3,14 +3,14 @@
 import os
 from functools import partial
 
-from benchmarks.calibration import each_study
+from benchmarks.calibration import NULL_STUDIES, each_study
 from benchmarks.common import run_parts
 from benchmarks.discrete import PILED, choices, scale
 from tropelab import api
 from tropelab.planning.pilot import pilot_of
 
-FIRST_SEED = int(os.environ.get("FIRST_SEED", 700_000))  # The method was chosen on lower seeds.
-APART = 1000  # The first seeds of two layouts.
+FIRST_SEED = int(os.environ.get("FIRST_SEED", 8_000_000))  # The method was chosen on lower seeds.
+APART = 10_000  # The first seeds of two layouts.
 PILOTS = 5
 UNEQUAL = {"systems": 4, "of_items": (2, 2, 0.3, 0.3)}
 SMALL = {"items": 30, "participants": 20}
@@ -47,12 +47,18 @@ NULLS = {
     "pairs, ties, 8 raters with a strong side": partial(
         choices, items=60, participants=8, each=30, tie=1, side=(0.8, 0.8)
     ),
-    # These had no part in choosing the method.
-    "new: 7 points piled at the bottom, 8 raters of 2 systems": partial(
+    "7 points piled at the bottom, 8 raters of 2 systems": partial(
         scale, items=45, participants=8, each=25, systems=2, cuts=(1.5, 2.5, 3, 4, 4.5, 6)
     ),
-    "new: rankings of 3 by 8 raters who agree": partial(
+    "rankings of 3 by 8 raters who agree": partial(
         choices, items=20, participants=8, each=20, shown=3, of_items=0.3, of_people=0
+    ),
+    # These had no part in choosing the method.
+    "new: 3 points, 6 raters of 4 systems": partial(
+        scale, items=50, participants=6, each=30, systems=4, shown=3, cuts=(-1, 1.5), of_people=0.3
+    ),
+    "new: best-worst of 3, 9 raters for 15 items": partial(
+        choices, items=15, participants=9, each=12, systems=4, shown=3, best_worst=True
     ),
 }
 PLANS = {
@@ -96,8 +102,9 @@ def false_positives():
     print("  p < 0.05 for the first pair, and the last; any pair clear; no mixed model")
     for number, (name, simulate) in enumerate(NULLS.items()):
         if os.environ.get("ONLY", "") in name:
-            found = each_study(partial(verdicts, simulate), FIRST_SEED + number * APART)
-            print(f"  {name}:", *(f"{share:.1%}" for share in found.mean(axis=0)))
+            seed = FIRST_SEED + number * APART
+            found = each_study(partial(verdicts, simulate), seed, NULL_STUDIES)
+            print(f"  {name}:", *(f"{share:.2%}" for share in found.mean(axis=0)))
 
 
 def finding(simulate, seed):

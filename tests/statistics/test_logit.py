@@ -70,6 +70,19 @@ def test_with_one_item_the_clustered_error_is_the_t_tests():
     assert error == pytest.approx((stats.sem(values), 11))
 
 
+@pytest.mark.parametrize(("items", "people", "of_people"), [(10, 10, 0), (30, 8, 1), (30, 8, 10)])
+def test_the_clustered_test_keeps_its_level_with_few_raters(items, people, of_people):
+    """`of_people` is what they add to the mean's variance, where the noise adds 1."""
+    rows = pd.DataFrame(np.ndindex(items, people), columns=["item", "participant"])
+    clusters, dice = Clusters(rows), np.random.default_rng(0)
+    tables = dice.normal(0, len(rows) ** 0.5, (3000, items, people))
+    tables += dice.normal(0, (of_people * people) ** 0.5, (3000, 1, people))
+    se, df = np.transpose([clusters.error_of_mean(table.ravel()) for table in tables])
+    # In a balanced table the mean is independent of its estimated error.
+    chances = 2 * stats.norm.sf(stats.t.isf(0.025, df) * se / (1 + of_people) ** 0.5)
+    assert chances.mean() == pytest.approx(0.05, abs=0.009)
+
+
 @settings(max_examples=4, deadline=None)
 @given(st.integers(0, 1000))
 def test_neither_the_reference_nor_the_rows_order_nor_the_points_names_change_a_test(seed):

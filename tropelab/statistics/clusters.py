@@ -11,10 +11,11 @@ equal weight, L is 1 / n. V splits into the pages' noise C and a part a for each
 square has n − 1 degrees of freedom, so a positive part adds (a + C)² − C² over those to V's doubt,
 which gives Satterthwaite's degrees of freedom.
 
-With few levels a part often comes out negative by chance. Counting it whole would make the test
-rash, and ignoring it timid. So a third of C is taken to be in doubt: V may fall that far below C,
-and C² / 3 counts as known only to each group's degrees of freedom. That share was chosen on
-simulated studies.
+With few levels a part often comes out too small by chance. That lowers V and raises its degrees of
+freedom at once, which would make the test rash. So two thirds of C² count as known only to each
+group's degrees of freedom, however small its part looks. A negative part is counted, since ignoring
+it would make the test timid, but V never falls below 0.4 C. These two shares were chosen to keep
+the test's size nearest to its level in balanced tables of normal answers, whatever the true parts.
 """
 
 from typing import NamedTuple
@@ -24,7 +25,8 @@ import pandas as pd
 
 from tropelab.statistics.pairs import GROUPS, Unanswerable
 
-IN_DOUBT = 1 / 3
+IN_DOUBT = 2 / 3
+LEAST = 0.4
 
 
 class Error(NamedTuple):
@@ -49,7 +51,7 @@ class Clusters:
         total = max((sums.sum() - of_pages) / kept, 0)
         noise = of_pages + total * share
         parts = np.maximum(sums - of_pages + total * (shares - share), 0)
-        variance = max(total, (1 - IN_DOUBT) * noise)
+        variance = max(total, LEAST * noise)
         if not variance > 1e-20 * (weights @ weights):
             raise Unanswerable("the answers leave no variation from which to tell their spread")
         noise = min(noise, variance)

@@ -73,11 +73,11 @@ clustered <- function(data, weights, residuals) {
   total <- max((sum(groups[1, ]) - page[1]) / (1 - sum(groups[2, ]) + page[2]), 0)
   noise <- page[1] + total * page[2]
   parts <- pmax(groups[1, ] - page[1] + total * (groups[2, ] - page[2]), 0)
-  variance <- max(total, noise * 2 / 3)
+  variance <- max(total, 0.4 * noise)
   noise <- min(noise, variance)
   per_df <- groups[2, ] / (1 - groups[2, ])
   per_page_df <- page[2] / (1 - page[2])
-  doubt <- sum(parts * (parts + 2 * noise) * per_df) + noise^2 * (per_page_df + sum(per_df - per_page_df) / 3)
+  doubt <- sum(parts * (parts + 2 * noise) * per_df) + noise^2 * (per_page_df + sum(per_df - per_page_df) * 2 / 3)
   c(sqrt(variance), max(variance^2 / doubt, 1))
 }
 
