@@ -13,7 +13,7 @@ from tropelab.statistics.dataset import Dataset
 from tropelab.statistics.estimates import Method
 from tropelab.statistics.metrics import RESAMPLES
 from tropelab.statistics.options import Options
-from tropelab.statistics.outcomes.choices import CIRCULAR
+from tropelab.statistics.outcomes.choices import CIRCULAR, OVERSTATED
 from tropelab.statistics.results import Criterion, Results
 from tropelab.tables.ratings.reader import UNFINISHED
 
@@ -171,8 +171,7 @@ def _analysis(criterion: Criterion, is_as_before: bool) -> list[str]:
             sentences.append(
                 f"For {pairs}, a mixed model had no finite estimate, so we used {how}."
             )
-    if any(CIRCULAR in c.model.notes for c in tested):
-        sentences.append(CIRCULAR)
+    sentences += [n for n in (CIRCULAR, OVERSTATED) if any(n in c.model.notes for c in tested)]
     if any(0 < c.common_items < c.all_items for c in tested):
         sentences.append("A comparison used only the items that both of its systems had.")
     if any(c.ratings and not c.common_items for c in tested):

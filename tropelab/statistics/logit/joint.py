@@ -17,8 +17,8 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, stdtrit
 
-from tropelab.statistics.clusters import Clusters, least_squares
-from tropelab.statistics.contrasts import sign_test
+from tropelab.statistics.clusters import Clusters, Error, least_squares
+from tropelab.statistics.contrasts import Numbers, sign_test
 from tropelab.statistics.covariates import Covariates, Slope, sides
 from tropelab.statistics.estimates import Component, Estimate, Method, Model, Tick
 from tropelab.statistics.logit.effects import Term
@@ -70,11 +70,12 @@ class Joint:
         self.variance = np.sum(found.sds[found.effects.terms] ** 2)  # Of one answer's effects.
         self.of_covariates = np.var(self.covariates.columns @ found.slopes[count:])
         self.clusters = Clusters(rows)
-        self.weights, self.residuals = self._influences(
-            np.c_[np.ones(len(rows)), columns], categories
-        )
+        design = np.c_[np.ones(len(rows)), columns]
+        scores, self.rises, self.weights = self._equation(design, categories)
+        self.residuals = scores - self.rises @ (scores @ self.weights)
 
-    def _influences(self, design: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _equation(self, design: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Each answer's score, its rise with each column, and its weight in each column's slope."""
         found = self.fit
         etas, kind = np.unique(design[:, 1:] @ found.slopes, return_inverse=True)
         edges = np.r_[-np.inf, found.thresholds, np.inf]
@@ -87,8 +88,16 @@ class Joint:
         rises *= has @ ((_rises(below[kind], own) @ has) / (rises @ has)) / has.sum(axis=1)
         curvature = found.effects.curvature(found.sds, np.full(len(y), found.mean_weight))
         rest = curvature.unexplained(design)
-        weights = rest @ np.linalg.inv(design.T * rises @ rest)
-        return weights[:, 1:], scores - rises * (design @ (scores @ weights))
+        return scores, design * rises[:, None], rest @ np.linalg.inv(design.T * rises @ rest)
+
+    def departure(self, marks: np.ndarray) -> Numbers:
+        """A test of whether the residuals' sum, weighted by `marks`, is as the model expects."""
+        # Fitting the slopes has taken part of that sum's variance.
+        weights = marks - self.weights @ (marks @ self.rises)
+        total = weights @ self.residuals
+        if_independent = Error(float(np.linalg.norm(weights * self.residuals)), marks @ marks - 1)
+        rest = self.residuals - weights * total / (weights @ weights)
+        return Numbers.of(total, *max(if_independent, self.clusters.error(weights, rest)))
 
     def expected(self, eta: float) -> float:
         """The mean answer at that η, over items and participants."""
@@ -108,7 +117,7 @@ class Joint:
         picked, count = picked[1:], len(picked) - 1
         return Estimate(
             float(picked @ self.fit.slopes),
-            *self.clusters.error(self.weights @ picked, self.residuals),
+            *self.clusters.error(self.weights[:, 1:] @ picked, self.residuals),
             model,
             in_points,
             observed=plain,

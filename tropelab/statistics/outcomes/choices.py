@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,7 @@ from scipy.sparse.csgraph import connected_components
 
 from tropelab.errors import counted
 from tropelab.statistics import logit
-from tropelab.statistics.clusters import Clusters
-from tropelab.statistics.contrasts import Numbers
+from tropelab.statistics.contrasts import ALPHA
 from tropelab.statistics.covariates import Slope
 from tropelab.statistics.estimates import Estimate, Fitter, Method, Model, Tick
 from tropelab.statistics.logit.effects import Term
@@ -42,6 +42,10 @@ ALWAYS = (
 CIRCULAR = (
     "The choices contradict any single order of strength, so each pair of systems has a model of "
     "its own choices alone."
+)
+OVERSTATED = (
+    "Where two systems' own choices favour the stronger one clearly less than the model of all "
+    "systems expects, that pair has a model of its own choices alone."
 )
 MISFIT = 0.005  # How seldom, at most, choices that do follow one order are taken to contradict it.
 
@@ -87,8 +91,9 @@ class Choices(Outcome):
                 return None
 
         @cache
-        def is_circular(systems: tuple[str, ...]) -> bool:
-            return len(systems) > 2 and (found := joint(systems)) is not None and _misfits(found)
+        def misfits(systems: tuple[str, ...]) -> dict[frozenset[str], str]:
+            found = joint(systems) if len(systems) > 2 else None
+            return _misfits(found) if found else {}
 
         def fit(pair: Pair) -> Estimate:
             if linked[pair.system] != linked[pair.reference]:
@@ -97,13 +102,13 @@ class Choices(Outcome):
             if pair.system not in (systems := company[pair.reference]):
                 return self._observed(pair, covariates)
             notes = []
-            if is_circular(systems):
+            if why := misfits(systems).get(frozenset((pair.reference, pair.system))):
                 if pair.rows.empty:
                     raise Unanswerable("they never met, and the choices follow no single order")
                 pair.require_each(
                     {group: dict.fromkeys(systems, pair.levels(group)) for group in GROUPS}
                 )
-                systems, notes = (pair.reference, pair.system), [CIRCULAR]
+                systems, notes = (pair.reference, pair.system), [why]
             is_open = len(systems) > 2 or np.ptp(pair.ratings[pair.is_second])
             if not is_open or (found := joint(systems)) is None:
                 return self._observed(pair, covariates)
@@ -198,21 +203,20 @@ def _layout(ratings: pd.DataFrame, names: tuple[str, ...]) -> Layout:
     return Layout(rows, list(names), columns, values, terms, response, notes)
 
 
-def _misfits(found: Joint) -> bool:
-    """Whether some pair's own choices lie far from what the model expects of them."""
-    rows, p_values = found.layout.rows, []
-    first, second = (rows[name].astype(str) for name in ("opponent", "system"))
-    is_turned = first > second
-    rows = rows.assign(rating=np.where(is_turned, -found.residuals, found.residuals))
-    for _, own in rows.groupby([first.mask(is_turned, second), second.mask(is_turned, first)]):
-        if own["item"].nunique() < FEWEST["item"]:
-            continue
-        off, count = own["rating"].to_numpy(), len(own)
-        se, df = float(off @ off) ** 0.5 / count, count - 1.0  # If they were independent.
-        with suppress(Unanswerable):
-            se, df = max((se, df), Clusters(own).error_of_mean(off))
-        p_values.append(Numbers.of(off.mean(), se, df).p)
-    return min(p_values, default=1) * max(len(p_values), 1) < MISFIT
+def _misfits(found: Joint) -> dict[frozenset[str], str]:
+    """The pairs that their own choices take out of the model, and why."""
+    items, departures = found.layout.rows["item"], {}
+    columns = dict(zip(found.layout.systems, found.layout.columns.T, strict=True))
+    pairs = list(combinations(sorted(columns, key=found.strengths.__getitem__), 2))
+    for weaker, stronger in pairs:
+        marks = columns[stronger] * abs(columns[weaker])
+        if items[marks != 0].nunique() >= FEWEST["item"]:
+            with suppress(Unanswerable):
+                departures[frozenset((weaker, stronger))] = found.departure(marks)
+    if any(each.p * len(departures) < MISFIT for each in departures.values()):
+        return dict.fromkeys(map(frozenset, pairs), CIRCULAR)
+    short = (pair for pair, each in departures.items() if each.estimate < 0 and each.p < ALPHA)
+    return dict.fromkeys(short, OVERSTATED)
 
 
 def _with_side(found: Joint) -> Model:
