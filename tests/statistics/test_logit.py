@@ -232,3 +232,33 @@ def test_few_and_mostly_unanimous_choices_give_no_huge_log_odds():
     (contrast,) = api.analyze(table, reference="b").to_dict()["analyses"][0]["contrasts"]
     assert (contrast["method"], contrast["estimate"]) == ("plain", None)
     assert contrast["difference"] == pytest.approx(100 * 39 / 56 - 50, abs=2)
+
+
+def counted_choices(results):
+    """`results` has, for two named systems, how many of 100 choices each won. The rest are ties."""
+    random, rows = np.random.default_rng(0), []
+    for (a, b), (of_a, of_b) in results.items():
+        choices = random.permutation([a] * of_a + [b] * of_b + ["tie"] * (100 - of_a - of_b))
+        rows += [(n % 10, n // 10, *random.permutation([a, b]), c) for n, c in enumerate(choices)]
+    return pd.DataFrame(rows, columns=["participant", "item", "first", "second", "choice"])
+
+
+def test_a_common_opponent_does_not_part_two_systems_that_are_even_with_each_other():
+    table = counted_choices({("a", "b"): (3, 3), ("a", "c"): (2, 2), ("b", "c"): (0, 24)})
+    b, c, last = contrasts(table)
+    assert [b["clear"], c["clear"], last["clear"]] == [False, False, True]
+    assert (b["systems"], "own choices alone" in b["notes"][0]) == (2, True)
+
+
+def test_no_interval_of_a_difference_leaves_the_scale():
+    rows = [(p, i, "a", 5) for p in range(4) for i in range(3)]
+    rows += [(p, i, "b", 1 + (i == 0)) for p in range(4) for i in range(3)]
+    table = pd.DataFrame(rows, columns=["participant", "item", "system", "rating"])
+    (found,) = contrasts(table)
+    assert [found["difference"], found["difference_low"]] == pytest.approx([-11 / 3, -4])
+
+
+def test_the_interval_of_a_share_near_100_is_at_least_as_long_as_for_independent_choices():
+    means = api.analyze(counted_choices({("a", "b"): (99, 1)})).to_dict()["analyses"][0]["means"]
+    independent = stats.binomtest(99, 100).proportion_ci(method="wilson")
+    assert 90 < means[0]["ci_low"] < 100 * independent.low

@@ -20,9 +20,11 @@ def p_is(p: float, is_adjusted: bool) -> str:
 
 
 def decimals(interval: Interval) -> int:
-    """Enough to show the standard error's first digit, on whatever scale."""
+    """Enough to show the standard error's first digit, and that an interval leaves out 0."""
     se = (interval.high - interval.low) / 4
-    return min(max(1, -math.floor(math.log10(se))), 12) if se > 0 else 1
+    gap = max(interval.low, -interval.high)
+    least = min(se, 1.99 * gap) if gap > 0 else se  # Just over half a unit rounds to one.
+    return min(max(1, -math.floor(math.log10(least))), 12) if least > 0 else 1
 
 
 def fixed(number: float | None, places: int) -> str:

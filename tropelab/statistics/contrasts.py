@@ -54,6 +54,10 @@ class Interval:
     low: float
     high: float
 
+    def within(self, span: float) -> Interval:
+        """Cut off where a difference can go no further."""
+        return Interval(self.value, max(self.low, -span), min(self.high, span))
+
 
 @dataclass(frozen=True)
 class Equivalence:
@@ -172,7 +176,7 @@ def compare(
     return Contrast(
         **vars(basis),
         numbers=numbers,
-        size=size,
+        size=size.within(span),
         observed=seen if is_far else None,
         standardised=fitted.difference / sd if sd else None,
         model_se=fitted.model_se or fitted.se,

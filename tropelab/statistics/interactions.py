@@ -14,7 +14,7 @@ from scipy.linalg import block_diag
 
 from tropelab.statistics.analyses import Analysis, Recipe
 from tropelab.statistics.clusters import least_squares
-from tropelab.statistics.contrasts import ALPHA, NUMBERS, Numbers
+from tropelab.statistics.contrasts import ALPHA, NUMBERS, Interval, Numbers
 from tropelab.statistics.covariates import Covariates, sides
 from tropelab.statistics.families import holm
 from tropelab.statistics.pairs import Unanswerable, difference_label
@@ -81,6 +81,8 @@ def _tested(asked: Interaction, parts: list[pd.DataFrame], recipe: Recipe) -> In
         return replace(asked, untested=str(reason))
     in_points = recipe.outcome.in_points
     numbers = Numbers.of(in_points(change), in_points(error.se), error.df)
+    ends = Interval(numbers.estimate, numbers.ci_low, numbers.ci_high).within(2 * recipe.span)
+    numbers = replace(numbers, ci_low=ends.low, ci_high=ends.high)
     used = dict.fromkeys(f"{name} * level" for each in others for name in each.used)
     formula = " + ".join(["rating ~ system * level", *("is_second" for _ in side), *used])
     return replace(asked, numbers=numbers, formula=formula)

@@ -1,11 +1,13 @@
 """Each system's plain mean, with an interval that allows for items and participants."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
+from scipy.special import stdtrit
 
 from tropelab.statistics.clusters import Clusters
-from tropelab.statistics.contrasts import Numbers
+from tropelab.statistics.contrasts import ALPHA
 from tropelab.statistics.pairs import Unanswerable
 from tropelab.tables.ratings.scale import Scale
 
@@ -26,5 +28,19 @@ def mean_of(system: str, rows: pd.DataFrame, scale: Scale) -> Mean:
         error = Clusters(rows).error_of_mean(values)
     except Unanswerable:
         return Mean(system, mean, None, None, count)
-    found = Numbers.of(mean, *error)
-    return Mean(system, mean, max(found.ci_low, scale.low), min(found.ci_high, scale.high), count)
+    reach = float(stdtrit(error.df, 1 - ALPHA / 2)) * error.se
+    low, high = _wilson(mean, reach, scale)
+    low, high = min(low, mean - reach), max(high, mean + reach)
+    return Mean(system, mean, max(low, scale.low), min(high, scale.high), count)
+
+
+def _wilson(mean: float, reach: float, scale: Scale) -> tuple[float, float]:
+    """Wilson's (1927) interval, for the number of independent answers that gives this reach.
+
+    Answers near an end of the scale vary less than they would if the true mean lay further in, so
+    the mean ± the reach is too short on that side.
+    """
+    pull = reach**2 / ((mean - scale.low) * (scale.high - mean))  # t² / n
+    centre = mean + pull * (scale.low + scale.high) / 2
+    half = math.hypot(reach, pull * (scale.high - scale.low) / 2)
+    return (centre - half) / (1 + pull), (centre + half) / (1 + pull)
