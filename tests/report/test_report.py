@@ -10,6 +10,8 @@ from tests.support.helpers import (
     command_json,
 )
 from tests.support.ratings import save, simulated, table_in, with_failures
+from tropelab.report.numbers import decimals
+from tropelab.statistics.contrasts import Interval
 
 
 def report(table, folder, *options):
@@ -59,3 +61,10 @@ def test_the_files_beside_a_report(tmp_path):
     again = command_json("analyze", "--ratings", out / "ratings.csv")["analyses"][0]["contrasts"][0]
     stored = json.loads((out / "results.json").read_text())["analyses"][0]["contrasts"][0]
     assert again["p"] == pytest.approx(stored["p"], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "places"), [(0.04, 0.9, 2), (-0.9, -0.05, 2), (0.06, 0.9, 1), (-0.04, 0.9, 1)]
+)
+def test_an_interval_that_leaves_out_zero_is_not_rounded_onto_it(low, high, places):
+    assert decimals(Interval((low + high) / 2, low, high)) == places
