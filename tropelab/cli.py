@@ -1,5 +1,6 @@
 """The `tropelab` command."""
 
+import atexit
 import gc
 import io
 import os
@@ -65,6 +66,7 @@ adds Django's own commands.
 def main() -> None:
     # Imports, tables and figures make many objects and little garbage. The default is 700.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Searching them for garbage would only delay the exit.
     if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print(OVERVIEW, end="")
         return
