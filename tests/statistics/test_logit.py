@@ -262,3 +262,9 @@ def test_the_interval_of_a_share_near_100_is_at_least_as_long_as_for_independent
     means = api.analyze(counted_choices({("a", "b"): (99, 1)})).to_dict()["analyses"][0]["means"]
     independent = stats.binomtest(99, 100).proportion_ci(method="wilson")
     assert 90 < means[0]["ci_low"] < 100 * independent.low
+
+
+def test_the_standard_error_stays_exact_with_very_wide_random_effects():
+    """R's script, which integrates on a fine grid, gives 0.896."""
+    table = counted_choices({("a", "b"): (3, 3), ("a", "c"): (2, 2), ("b", "c"): (0, 24)})
+    assert contrasts(table)[1]["se"] == pytest.approx(0.896, rel=0.01)

@@ -27,7 +27,6 @@ from tropelab.statistics.pairs import GROUPS, Pair, caution_about
 
 NODES, MASSES = np.polynomial.hermite_e.hermegauss(61)
 MASSES = MASSES / MASSES.sum()
-FEW_NODES = np.polynomial.hermite_e.hermegauss(15)
 SINGULAR_BELOW = 1e-2
 LOGISTIC_VARIANCE = np.pi**2 / 3
 BY_BLOCKS = (
@@ -79,11 +78,11 @@ class Joint:
         found = self.fit
         etas, kind = np.unique(design[:, 1:] @ found.slopes, return_inverse=True)
         edges = np.r_[-np.inf, found.thresholds, np.inf]
-        below, density = _averaged(edges - etas[:, None], self.variance**0.5, NODES, MASSES)
+        below, density = _averaged(edges - etas[:, None], self.variance**0.5)
         scores = below[kind, y + 1] + below[kind, y] - 1
         # How the expected score rises with η. A system's mean is that for its own items and people.
         rises = _rises(below, density)[kind]
-        _, own = _averaged(edges - found.etas[:, None], found.leverages[:, None] ** 0.5, *FEW_NODES)
+        _, own = _averaged(edges - found.etas[:, None], found.leverages[:, None] ** 0.5)
         has = abs(self.layout.columns)
         rises *= has @ ((_rises(below[kind], own) @ has) / (rises @ has)) / has.sum(axis=1)
         curvature = found.effects.curvature(found.sds, np.full(len(y), found.mean_weight))
@@ -154,10 +153,10 @@ class Joint:
         )
 
 
-def _averaged(
-    edges: np.ndarray, sd: np.ndarray | float, nodes: np.ndarray, masses: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _averaged(edges: np.ndarray, sd: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
     """The logistic distribution function and density at the edges, less a normal variable."""
+    count = int(np.clip(2.5 * np.max(sd) ** 2, 15, 200))  # A wider normal needs more nodes.
+    nodes, masses = np.polynomial.hermite_e.hermegauss(count)
     below, density = np.zeros((2, *edges.shape))
     for node, mass in zip(nodes, masses / masses.sum(), strict=True):
         share = expit(edges - node * sd)
