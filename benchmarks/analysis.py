@@ -122,6 +122,7 @@ def hundred_thousand(data):
             ["--response=scale"],
         ),
         ("choices among 4", discrete.choices(10, each=50, systems=4, tie=0.4, **sizes), []),
+        ("choices among 40", discrete.choices(11, each=50, systems=40, tie=0.4, **sizes), []),
     ):
         table.to_csv(path := FOLDER / "large.csv", index=False)
         command = [*TROPELAB, "analyze", "--ratings", path, *options, "--out", FOLDER / name]

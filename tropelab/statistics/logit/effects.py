@@ -43,9 +43,7 @@ class Part:
         self.terms = [number for number, term in terms.items() for _ in term.signs]
         self.signs = [sign for term in terms.values() for sign in term.signs]
         picks = np.hstack([term.picks * len(terms) + n for n, term in enumerate(terms.values())])
-        span = picks.max() + 1
-        used, cells = np.unique(levels[:, None] * span + picks, return_inverse=True)
-        slots = pd.Series(used).groupby(used // span).cumcount().to_numpy()[cells]
+        slots = _slots(levels, picks)
         self.levels, self.slots = levels, slots
         self.size, self.count = slots.max() + 1, levels.max() + 1
         self.width = self.size * self.count
@@ -55,6 +53,21 @@ class Part:
     def blocks(self, weights: np.ndarray, loads: np.ndarray) -> np.ndarray:
         sums = _summed(self.in_blocks, weights, loads, loads, self.width * self.size)
         return sums.reshape(self.count, self.size, self.size) + np.eye(self.size)
+
+    def on(self, pages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A page has few of its level's effects. This gives each row's places among those few, and
+        where each two of them lie in the blocks. Spare places point at the very first effect."""
+        places = _slots(pages, self.slots)
+        columns = np.zeros((pages.max() + 1, places.max() + 1), int)
+        columns[pages[:, None], places] = self.columns
+        return places, columns[:, :, None] * self.size + columns[:, None, :] % self.size
+
+
+def _slots(levels: np.ndarray, picks: np.ndarray) -> np.ndarray:
+    """The picks, numbered from 0 within each level."""
+    span = picks.max() + 1
+    used, cells = np.unique(levels[:, None] * span + picks, return_inverse=True)
+    return pd.Series(used).groupby(used // span).cumcount().to_numpy()[cells]
 
 
 class Effects:
@@ -84,10 +97,10 @@ class Effects:
     @cached_property
     def pages(self) -> Pages:
         large, small = self.large, self.small
-        keys, page = np.unique(large.levels * small.count + small.levels, return_inverse=True)
-        rows = page[:, None] * large.size + large.slots
-        across = rows[:, :, None] * small.size + small.slots[:, None, :]
-        return Pages(keys // small.count, keys % small.count, across)
+        _, page = np.unique(large.levels * small.count + small.levels, return_inverse=True)
+        (down, in_large), (along, in_small) = large.on(page), small.on(page)
+        rows = page[:, None] * in_large.shape[1] + down
+        return Pages(in_large, in_small, rows[:, :, None] * in_small.shape[1] + along[:, None, :])
 
     def curvature(self, sds: np.ndarray, weights: np.ndarray) -> Curvature:
         return (Exact if self.is_exact else Blockwise)(self, sds, weights)
@@ -96,9 +109,9 @@ class Effects:
 class Pages(NamedTuple):
     """The pairs of an item and a participant that occur. C has a block for each, and no others."""
 
-    large: np.ndarray  # Each one's level in that part.
+    large: np.ndarray  # Where each one's effects lie in that part's blocks.
     small: np.ndarray
-    across: np.ndarray  # Where each row falls in those blocks.
+    across: np.ndarray  # Where each row falls in C's blocks.
 
 
 class Curvature(ABC):
@@ -188,19 +201,21 @@ class Exact(Curvature):
 
 class Blockwise(Curvature):
     def _factor(self, second: np.ndarray, weights: np.ndarray) -> float:
-        large, small, pages = self.effects.large, self.effects.small, self.effects.pages
-        shape = len(pages.large), large.size, small.size
+        pages = self.effects.pages
+        shape = *pages.large.shape[:2], pages.small.shape[1]
         cross = _summed(pages.across, weights, self.of_large, self.of_small, math.prod(shape))
-        self.through = self.first[pages.large] @ cross.reshape(shape)
-        schur = second - _by_level(pages.small, cross.reshape(shape).mT @ self.through)
+        self.cross = cross.reshape(shape)
+        self.through = self.first.ravel()[pages.large] @ self.cross
+        schur = second - _as_blocks(pages.small, self.cross.mT @ self.through, second.shape)
         self.second = np.linalg.inv(schur)
         return np.linalg.slogdet(schur)[1].sum()
 
     def _inverse(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         large, small, pages = self.effects.large, self.effects.small, self.effects.pages
-        mixed = self.through @ self.second[pages.small]
-        first = self.first + _by_level(pages.large, mixed @ self.through.mT)
-        across = -mixed.ravel()[pages.across]
+        second = self.second.ravel()[pages.small]
+        inner = _as_blocks(pages.large, self.cross @ second @ self.cross.mT, self.first.shape)
+        first = self.first + self.first @ inner @ self.first
+        across = -(self.through @ second).ravel()[pages.across]
         return first.ravel()[large.in_blocks], across, self.second.ravel()[small.in_blocks]
 
     def solve(self, vector: np.ndarray) -> np.ndarray:
@@ -219,8 +234,5 @@ def _by_blocks(blocks: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return (blocks @ rows.reshape(*blocks.shape[:2], -1)).reshape(rows.shape)
 
 
-def _by_level(levels: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-    """The sum of each level's blocks."""
-    count = len(levels)
-    members = sparse.csc_array((np.ones(count), levels, np.arange(count + 1)))
-    return (members @ blocks.reshape(count, -1)).reshape(-1, *blocks.shape[1:])
+def _as_blocks(places: np.ndarray, values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return np.bincount(places.ravel(), values.ravel(), math.prod(shape)).reshape(shape)
