@@ -4,10 +4,9 @@ import math
 from dataclasses import dataclass
 
 import pandas as pd
-from scipy.special import stdtrit
 
 from tropelab.statistics.clusters import Clusters
-from tropelab.statistics.contrasts import ALPHA
+from tropelab.statistics.contrasts import Numbers
 from tropelab.statistics.pairs import Unanswerable
 from tropelab.tables.ratings.scale import Scale
 
@@ -28,9 +27,9 @@ def mean_of(system: str, rows: pd.DataFrame, scale: Scale) -> Mean:
         error = Clusters(rows).error_of_mean(values)
     except Unanswerable:
         return Mean(system, mean, None, None, count)
-    reach = float(stdtrit(error.df, 1 - ALPHA / 2)) * error.se
-    low, high = _wilson(mean, reach, scale)
-    low, high = min(low, mean - reach), max(high, mean + reach)
+    plain = Numbers.of(mean, *error)
+    low, high = _wilson(mean, plain.ci_high - mean, scale)
+    low, high = min(low, plain.ci_low), max(high, plain.ci_high)
     return Mean(system, mean, max(low, scale.low), min(high, scale.high), count)
 
 

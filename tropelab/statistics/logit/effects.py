@@ -51,8 +51,8 @@ class Part:
         self.in_blocks = self.columns[:, :, None] * self.size + slots[:, None, :]
 
     def blocks(self, weights: np.ndarray, loads: np.ndarray) -> np.ndarray:
-        sums = _summed(self.in_blocks, weights, loads, loads, self.width * self.size)
-        return sums.reshape(self.count, self.size, self.size) + np.eye(self.size)
+        shape = self.count, self.size, self.size
+        return _summed(self.in_blocks, _products(weights, loads, loads), shape) + np.eye(self.size)
 
     def on(self, pages: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A page has few of its level's effects. This gives each row's places among those few, and
@@ -175,10 +175,10 @@ class Exact(Curvature):
     def _factor(self, second: np.ndarray, weights: np.ndarray) -> float:
         large, small = self.effects.large, self.effects.small
         self.across = large.columns[:, :, None] * small.width + small.columns[:, None, :]
-        size = large.width * small.width
-        cross = _summed(self.across, weights, self.of_large, self.of_small, size)
-        self.through = _by_blocks(self.first, cross.reshape(large.width, small.width))
-        schur = -(cross.reshape(self.through.shape).T @ self.through)
+        products = _products(weights, self.of_large, self.of_small)
+        cross = _summed(self.across, products, (large.width, small.width))
+        self.through = _by_blocks(self.first, cross)
+        schur = -(cross.T @ self.through)
         every = np.arange(small.count)
         schur.reshape(small.count, small.size, small.count, -1)[every, :, every] += second
         lower = linalg.cholesky(schur, lower=True, check_finite=False)
@@ -203,17 +203,16 @@ class Blockwise(Curvature):
     def _factor(self, second: np.ndarray, weights: np.ndarray) -> float:
         pages = self.effects.pages
         shape = *pages.large.shape[:2], pages.small.shape[1]
-        cross = _summed(pages.across, weights, self.of_large, self.of_small, math.prod(shape))
-        self.cross = cross.reshape(shape)
+        self.cross = _summed(pages.across, _products(weights, self.of_large, self.of_small), shape)
         self.through = self.first.ravel()[pages.large] @ self.cross
-        schur = second - _as_blocks(pages.small, self.cross.mT @ self.through, second.shape)
+        schur = second - _summed(pages.small, self.cross.mT @ self.through, second.shape)
         self.second = np.linalg.inv(schur)
         return np.linalg.slogdet(schur)[1].sum()
 
     def _inverse(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         large, small, pages = self.effects.large, self.effects.small, self.effects.pages
         second = self.second.ravel()[pages.small]
-        inner = _as_blocks(pages.large, self.cross @ second @ self.cross.mT, self.first.shape)
+        inner = _summed(pages.large, self.cross @ second @ self.cross.mT, self.first.shape)
         first = self.first + self.first @ inner @ self.first
         across = -(self.through @ second).ravel()[pages.across]
         return first.ravel()[large.in_blocks], across, self.second.ravel()[small.in_blocks]
@@ -223,16 +222,13 @@ class Blockwise(Curvature):
         return np.concatenate([_by_blocks(self.first, top), _by_blocks(self.second, bottom)])
 
 
-def _summed(
-    places: np.ndarray, weights: np.ndarray, left: np.ndarray, right: np.ndarray, size: int
-) -> np.ndarray:
-    products = np.outer(weights, np.outer(left, right))
-    return np.bincount(places.ravel(), products.ravel(), size)
+def _products(weights: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return np.outer(weights, np.outer(left, right))
 
 
 def _by_blocks(blocks: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return (blocks @ rows.reshape(*blocks.shape[:2], -1)).reshape(rows.shape)
 
 
-def _as_blocks(places: np.ndarray, values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def _summed(places: np.ndarray, values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return np.bincount(places.ravel(), values.ravel(), math.prod(shape)).reshape(shape)
