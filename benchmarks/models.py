@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 from benchmarks.common import TROPELAB, process, run_parts, scratch, side_by_side, timed
 from tests.support.quadrature import by_quadrature
 from tropelab import api
-from tropelab.systems.backends.device import device_name
+from tropelab.systems.backends.device import device, device_name
 from tropelab.systems.backends.vectors import load_vectors
 from tropelab.systems.metaphor.lexicon import default_lexicon, feature_set
 from tropelab.systems.metaphor.options import GPT2
@@ -74,7 +74,7 @@ def l1(data):
 def lm(data):
     from minicons.scorer import IncrementalLMScorer
 
-    language, peer = api.load_model("lm").language, IncrementalLMScorer(GPT2, "cpu")
+    language, peer = api.load_model("lm").language, IncrementalLMScorer(GPT2, device().type)
     prompt = "Workers are ants. This means that workers are"
     for name, pool in (("property", feature_set(None)), ("random", default_lexicon())):
         words = random.Random(0).sample(list(pool), 574)

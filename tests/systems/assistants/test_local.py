@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 import torch
 import transformers
@@ -47,8 +49,9 @@ def test_an_encoder_decoder_writes_and_judges_as_transformers_does():
 
     assistant, module = model.assistant, model.assistant.network.module
     prompt, words = assistant.encode(Chat("Name a colour.")), ["red", "unyieldingly", "blue"]
+    row = partial(torch.tensor, device=module.device)
     expected = {
-        word: float((-module(torch.tensor([prompt]), labels=torch.tensor([t])).loss * len(t)).exp())
+        word: float((-module(row([prompt]), labels=row([t])).loss * len(t)).exp())
         for word, t in zip(words, assistant.spelled(words), strict=True)
     }
     (best,) = assistant.best_words([Chat("Name a colour.")], words, 3)

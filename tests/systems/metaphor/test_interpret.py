@@ -155,7 +155,7 @@ def test_a_transformers_table_is_centred_and_scaled(small_model):
     model = load_model("baseline", vectors=small_model)
     vectors = model.adjectives.vectors
     assert vectors.mean(dim=0).abs().max() < 1e-9
-    assert vectors.norm(dim=-1).mean() == pytest.approx(6)
+    assert vectors.norm(dim=-1).mean().item() == pytest.approx(6)
     assert {len(model.vectors.tokens(word)) for word in model.lexicon} == {1}
     lower, capital = interpret(model, [ItemRow("icy stare"), ItemRow("Icy Stare")], 5)
     assert [c.word for c in lower.candidates] == [c.word for c in capital.candidates]

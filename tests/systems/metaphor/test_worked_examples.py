@@ -26,7 +26,7 @@ def test_a_shark_who_is_surely_not_aquatic_is_vicious():
     assert read(SHARK / "shark.csv") == pytest.approx({"vicious": 50 / 52, "aquatic": 2 / 52})
     model = api.load_model("discrete", states=SHARK / "shark.csv")
     states = model.posterior(Metaphor.read("John is a shark")).sum(dim=-1)
-    vicious, aquatic = states @ model.worlds[""].has
+    vicious, aquatic = (states @ model.worlds[""].has).tolist()
     assert (vicious, aquatic) == pytest.approx((51 / 52, 3 / 52))
 
 

@@ -66,9 +66,8 @@ def ratings_from(model, noise=0.0):
     for item in ITEMS:
         words = [f"a{k}" for k in random.choice(150, random.integers(3, 9), replace=False)]
         scorer = model.prepare([Metaphor.read(item.text)], Words.of([words]))
-        values = scorer(**model.parameters()).values[0].numpy() + random.normal(
-            0, noise, len(words)
-        )
+        values = scorer(**model.parameters()).values[0].cpu().numpy()
+        values += random.normal(0, noise, len(words))
         ratings[item] = dict(zip(words, values.tolist(), strict=True))
     return ratings
 
