@@ -56,6 +56,7 @@ class Checkpoint:
             arguments["use_safetensors"] = True  # The other format is a pickle.
             # A model's configuration could otherwise name attention code to fetch from the hub.
             arguments["attn_implementation"] = "eager"
+            arguments["use_kernels"] = False  # Nor may transformers fetch code for a GPU.
         if not Path(self.name).is_dir():
             arguments["revision"] = self.revision
         with _explained(self.name):
