@@ -176,6 +176,13 @@ def test_choices_that_go_in_a_circle_are_compared_pair_by_pair():
     assert (b["equivalent"], "single order" in b["notes"][0]) == (False, True)
 
 
+def test_a_verdict_that_its_own_choices_run_against_says_so_at_once():
+    through_c = crowd({("a", "c"): 0.25, ("c", "b"): 0.25})
+    table = pd.concat([through_c, crowd({("a", "b"): 1}).iloc[:1]])
+    (finding,) = api.analyze(table, reference="a").findings
+    assert "b was chosen less often only in the model; c was chosen less often (" in finding
+
+
 def test_a_chain_in_one_order_is_fitted():
     table = crowd({("a", "b"): 0.65, ("b", "c"): 0.65}, turned=0)
     assert [c["method"] for c in contrasts(table)] == ["model"] * 3

@@ -1,5 +1,7 @@
 """The sentences that say which system won."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from tropelab.errors import counted
@@ -83,8 +85,12 @@ def _against_reference(criterion: Criterion) -> str:
     untested = [pair for pair in main.untested if pair.reference == reference]
     parts = []
     for side, sign in ((outcome.higher, 1), (outcome.lower, -1)):
-        if names := [c.system for c in compared if c.clear and c.size.value * sign > 0]:
-            parts.append(f"{some(names)} {'was' if len(names) == 1 else 'were'} {side}")
+        alike = defaultdict(list)
+        for c in compared:
+            if c.clear and c.size.value * sign > 0:
+                alike[f"{side} {_reservation(c)}".rstrip()].append(c.system)
+        for verdict, names in alike.items():
+            parts.append(f"{some(names)} {'was' if len(names) == 1 else 'were'} {verdict}")
     if unclear := [c.system for c in compared if not c.clear]:
         parts.append(f"{some(unclear)} showed no clear difference")
     sentences = [not_tested(pair) for pair in untested[:MOST_TOLD]]
@@ -94,6 +100,13 @@ def _against_reference(criterion: Criterion) -> str:
         verdicts = f"{'; '.join(parts)} (Holm-adjusted, at {ALPHA})"
         sentences.insert(0, f"Compared with {reference}: {verdicts}, in {_basis(criterion, main)}.")
     return " ".join(sentences)
+
+
+def _reservation(c: Contrast) -> str:
+    """For a difference that the pair's own answers, as they were given, run against."""
+    if c.by_item.sum() * c.size.value >= 0:
+        return ""
+    return "only in the model" if c.is_modelled else "only after adjustment"
 
 
 def _sizes(criterion: Criterion) -> list[str]:
@@ -202,8 +215,7 @@ def _against_most_items(criterion: Criterion) -> list[str]:
         if c.clear and ((leads < 0).sum() > (leads > 0).sum() or leads.sum() < 0):
             is_ahead = c.size.value > 0
             winner, loser = (c.system, c.reference) if is_ahead else (c.reference, c.system)
-            adjusted = "only in the model" if c.is_modelled else "only after adjustment"
-            how = adjusted if leads.sum() < 0 else "only on average"
+            how = _reservation(c) or "only on average"
             found.append(
                 f"{winner} leads {loser} {how}: {loser} is ahead on "
                 f"{(leads < 0).sum():,} of their {len(leads):,} items."
