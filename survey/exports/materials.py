@@ -7,6 +7,7 @@ from typing import NamedTuple
 from survey.design.scorers import scorers_of, stored_scorers
 from survey.models import Candidate, Scorer, Study
 from survey.models.scores import score_key
+from tropelab.tables.formats.workbook import Numeral
 from tropelab.tables.text import free_heading, heading_key
 from tropelab.tables.write import Row
 
@@ -50,7 +51,7 @@ class Materials:
             columns = scorer.columns()
             for id, each in self.candidates.items():
                 if (key := score_key(rows[each.item], each.text, columns)) in values:
-                    scores[id][scorer.name] = repr(values[key])
+                    scores[id][scorer.name] = Numeral(values[key])
         return scores
 
     def _make_way_for(self, names: list[str]) -> None:

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from modelruns.models import ScoreChunk
@@ -7,7 +8,7 @@ from modelruns.runs import wait_for
 from modelruns.studyfiles import load_study
 from survey.design.launch import launch, review_study
 from survey.models import Answer, Score
-from tests.support.helpers import command, command_json, exported
+from tests.support.helpers import command, command_json, exported, flags
 from tests.support.hosting import completion, failure
 from tests.support.studies import criteria, outputs
 from tropelab.errors import UserError
@@ -215,6 +216,17 @@ def test_any_model_scores_a_study_as_it_scores_its_export(model_study, toy):
     found = command_json("score", "trial", *model)["results"]
     assert found == command_json("score", "--candidates", "words.csv", *model)["results"]
     assert None not in [row["score"] for row in found]
+
+
+def test_other_programs_read_exported_scores_as_numbers(model_study, toy):
+    load_study(model_study())
+    command("generate", "trial")
+    found = command_json("score", "trial", "--model", "l1", *flags(toy))["results"]
+    assert min(scores := [row["score"] for row in found]) < 0
+    for name in ("words.csv", "words.xlsx"):
+        command("export", "trial", "--candidates", "--out", name)
+    for table in (pd.read_csv("words.csv"), pd.read_excel("words.xlsx", dtype=object)):
+        assert table["l1"].tolist() == pytest.approx(scores)
 
 
 def test_a_chat_system_reads_the_items_columns_and_redoes_an_item_whose_cell_changes(

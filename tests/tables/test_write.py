@@ -12,7 +12,7 @@ from tropelab.tables.formats.source import Source
 from tropelab.tables.header import Wanted
 from tropelab.tables.read import read_table
 from tropelab.tables.text import trim
-from tropelab.tables.write import csv_chunks, write_table
+from tropelab.tables.write import csv_chunks, guard, write_table
 
 LIKE_ROWS = re.compile(r",.*\n|\n.*,", re.DOTALL)
 cells = st.text("ab =+-@'\",;\t\n0é汉😀", min_size=1).map(trim).filter(bool)
@@ -40,6 +40,12 @@ def test_a_formula_stays_text_and_excel_is_told_the_encoding(tmp_path):
     write_table(rows, tmp_path / "t.xlsx")
     cell = openpyxl.load_workbook(tmp_path / "t.xlsx").active["A2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
+
+
+@pytest.mark.parametrize("text", ["-1+2", "-1e", "-A1", "-", "-1\n=2", "+1"])
+def test_only_a_negative_number_goes_without_an_apostrophe(text):
+    numbers = ["-3", "-0.25", "-.5", "-1e-05"]
+    assert list(map(guard, [*numbers, text])) == [*numbers, f"'{text}"]
 
 
 def test_a_workbook_keeps_every_character_or_is_refused(tmp_path):

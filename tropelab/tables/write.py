@@ -20,11 +20,12 @@ Row = Sequence[object]
 BOM = "\ufeff"  # Without it Excel reads UTF-8 in the local code page.
 SQLITE = b"SQLite format 3\0"
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
+NEGATIVE = re.compile(r"-([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def guard(text: str) -> str:
     """Puts an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{text}" if FORMULA.match(text) else text
+    return f"'{text}" if FORMULA.match(text) and not NEGATIVE.fullmatch(text) else text
 
 
 def unguard(text: str) -> str:

@@ -26,6 +26,10 @@ TO_ESCAPE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 ESCAPED = re.compile("_x(?!0000|[Dd][89A-Fa-f])([0-9A-Fa-f]{4})_")
 
 
+class Numeral(str):
+    """A number among cells of text. A workbook stores it as the number."""
+
+
 def sheets(name: str, data: bytes) -> list[Rows]:
     damaged = UserError(f"{name} is not a readable xlsx workbook; save it again")
     try:
@@ -82,6 +86,8 @@ def write_xlsx(rows: Iterable[Sequence[object]], file: IO[bytes]) -> None:
     sheet = book.create_sheet()
 
     def cell(value: object, number: int) -> object:
+        if isinstance(value, Numeral):
+            return float(value)
         if not isinstance(value, str):
             return value
         text = TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
