@@ -176,11 +176,26 @@ def test_choices_that_go_in_a_circle_are_compared_pair_by_pair():
     assert (b["equivalent"], "single order" in b["notes"][0]) == (False, True)
 
 
-def test_a_verdict_that_its_own_choices_run_against_says_so_at_once():
-    through_c = crowd({("a", "c"): 0.25, ("c", "b"): 0.25})
-    table = pd.concat([through_c, crowd({("a", "b"): 1}).iloc[:1]])
+@pytest.mark.parametrize(
+    ("choices", "share"), [("b", "100.0%"), ("ab", "50.0%"), ("bbbaa", "60.0%"), ("aaabb", None)]
+)
+def test_a_verdict_that_its_own_choices_do_not_show_says_so_at_once(choices, share):
+    own = crowd({("a", "b"): 1}).iloc[: len(choices)].assign(choice=list(choices))
+    own["item"] = [0, 0, 0, 1, 2][: len(choices)]  # Most items favour the other system.
+    table = pd.concat([crowd({("a", "c"): 0.25, ("c", "b"): 0.25}), own])
     (finding,) = api.analyze(table, reference="a").findings
-    assert "b was chosen less often only in the model; c was chosen less often (" in finding
+    assert ("b was chosen less often only in the model" in finding) == bool(share)
+    assert (f"b won {share} of their own pairs" if share else "only on average") in finding
+
+
+def test_a_lead_that_only_a_covariate_gives_says_so_in_its_first_sentence():
+    table = simulated(systems=2, ranks=1, effect=-10)
+    length = np.random.default_rng(0).normal(2 * (table["system"] == "sys1"))
+    table = table.assign(length=length, rating=table["rating"] / 2 + 5 * length + 25)
+    (finding,) = api.analyze(table, covariate="length").findings
+    assert "lower than sys0 only in the model (95% CI" in finding
+    means = table.groupby("system")["rating"].mean()
+    assert f"less that of sys0, is {means['sys1'] - means['sys0']:+.1f} points" in finding
 
 
 def test_a_chain_in_one_order_is_fitted():

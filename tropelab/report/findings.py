@@ -47,7 +47,7 @@ def _finding(criterion: Criterion, is_adjusted: bool) -> str:
     sentences += _of_earlier_looks(criterion)
     sentences += _controls(criterion) + _equivalence(criterion, is_adjusted) + _coverage(criterion)
     sentences += (
-        _far_from_the_model(criterion) + _against_most_items(criterion) + _dependence(criterion)
+        _far_from_the_model(criterion) + _against_the_answers(criterion) + _dependence(criterion)
     )
     return " ".join(sentences + [_agreement(each) for each in criterion.agreements])
 
@@ -67,7 +67,8 @@ def _difference(criterion: Criterion, c: Contrast, is_adjusted: bool) -> str:
     outcome, size, places = criterion.outcome, c.size, decimals(c.size)
     ends = " to ".join(outcome.shown(end, places) for end in (size.low, size.high))
     numbers = f"95% CI {ends}, {p_is(c.numbers.p_holm, is_adjusted)}"
-    if outcome.model_unit and c.is_modelled:
+    reservation = _reservation(criterion, c)
+    if outcome.model_unit and c.is_modelled and not reservation:
         numbers = f"by the model; {numbers}"
     if not c.clear:
         gap = outcome.gap(c.system, size.value, places)
@@ -75,7 +76,8 @@ def _difference(criterion: Criterion, c: Contrast, is_adjusted: bool) -> str:
         between = f"between {c.system} and {c.reference}"
         return f"There is no clear difference {between} ({gap}{comma}{numbers})"
     scale = criterion.data.given_scale
-    return f"{outcome.lead(c.system, c.reference, size.value, places, scale)} ({numbers})"
+    lead = outcome.lead(c.system, c.reference, size.value, places, scale)
+    return f"{lead}{reservation} ({numbers})"
 
 
 def _against_reference(criterion: Criterion) -> str:
@@ -88,7 +90,7 @@ def _against_reference(criterion: Criterion) -> str:
         alike = defaultdict(list)
         for c in compared:
             if c.clear and c.size.value * sign > 0:
-                alike[f"{side} {_reservation(c)}".rstrip()].append(c.system)
+                alike[side + _reservation(criterion, c)].append(c.system)
         for verdict, names in alike.items():
             parts.append(f"{some(names)} {'was' if len(names) == 1 else 'were'} {verdict}")
     if unclear := [c.system for c in compared if not c.clear]:
@@ -102,11 +104,17 @@ def _against_reference(criterion: Criterion) -> str:
     return " ".join(sentences)
 
 
-def _reservation(c: Contrast) -> str:
-    """For a difference that the pair's own answers, as they were given, run against."""
-    if c.by_item.sum() * c.size.value >= 0:
+def _is_of_the_last_look(criterion: Criterion, c: Contrast) -> bool:
+    """An earlier look's result stands beside answers that it did not have."""
+    return c.look == (len(criterion.data.looks) or None)
+
+
+def _reservation(criterion: Criterion, c: Contrast) -> str:
+    """Words to follow a clear difference that the pair's own answers, as given, do not show."""
+    is_shown = c.as_given is None or c.as_given * c.size.value > 0
+    if is_shown or not (c.clear and _is_of_the_last_look(criterion, c)):
         return ""
-    return "only in the model" if c.is_modelled else "only after adjustment"
+    return " only in the model" if c.is_modelled else " only after adjustment"
 
 
 def _sizes(criterion: Criterion) -> list[str]:
@@ -207,23 +215,27 @@ def _coverage(criterion: Criterion) -> list[str]:
     return found
 
 
-def _against_most_items(criterion: Criterion) -> list[str]:
-    """A mean can favour one system while most items favour the other."""
-    found, last = [], len(criterion.data.looks) or None
-    for c in (c for c in criterion.main.with_reference if c.look == last):
+def _against_the_answers(criterion: Criterion) -> list[str]:
+    """A model can favour one system while the plain mean, or most items, favour the other."""
+    found = []
+    for c in criterion.main.with_reference:
+        if not (c.clear and _is_of_the_last_look(criterion, c)):
+            continue
+        winner, loser = (c.system, c.reference) if c.size.value > 0 else (c.reference, c.system)
         leads = c.by_item * np.sign(c.size.value)
-        if c.clear and ((leads < 0).sum() > (leads > 0).sum() or leads.sum() < 0):
-            is_ahead = c.size.value > 0
-            winner, loser = (c.system, c.reference) if is_ahead else (c.reference, c.system)
-            how = _reservation(c) or "only on average"
+        if how := _reservation(criterion, c):
+            given = c.system, c.reference, c.as_given or 0, decimals(c.size)
+            found.append(f"{winner} leads {loser}{how}: {criterion.outcome.as_given(*given)}.")
+        elif (behind := (leads < 0).sum()) > (leads > 0).sum():
+            when = "before any control, " if criterion.data.options.covariate else ""
             found.append(
-                f"{winner} leads {loser} {how}: {loser} is ahead on "
-                f"{(leads < 0).sum():,} of their {len(leads):,} items."
+                f"{winner} leads {loser} only on average: {when}{loser} is ahead on "
+                f"{behind:,} of their {len(leads):,} items."
             )
     if len(found) > MOST_TOLD:
         return [
             f"In {len(found)} clear comparisons, the loser is ahead on more items than the winner, "
-            "or in the plain mean of the items."
+            "or is not behind in their own answers."
         ]
     return found
 

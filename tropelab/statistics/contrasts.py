@@ -108,6 +108,7 @@ class Contrast(Basis):
     numbers: Numbers
     size: Interval  # In points of the scale or, for choices, percentage points above even.
     observed: float | None  # Likewise, if the model's size is far from the plain one.
+    as_given: float | None  # See Pair's.
     standardised: float | None
     model_se: float
     equivalence: Equivalence | None
@@ -178,6 +179,7 @@ def compare(
         numbers=numbers,
         size=size.within(span),
         observed=seen if is_far else None,
+        as_given=pair.as_given,
         standardised=fitted.difference / sd if sd else None,
         model_se=fitted.model_se or fitted.se,
         equivalence=None if margin is None else _equivalence([fitted, plain], margin),

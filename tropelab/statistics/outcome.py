@@ -63,6 +63,11 @@ class Outcome(ABC):
         """One that is not clear, for a parenthesis."""
         return f"{size:+z.{places}f} {self.unit}"
 
+    def as_given(self, system: str, reference: str, difference: float, places: int) -> str:
+        """A difference of plain means, as a clause."""
+        gap = self.gap(system, difference, places)
+        return f"the plain mean of {system}, less that of {reference}, is {gap}"
+
     def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
         """Its own figures, for the report's sections "distributions" and "diagnostics"."""
         yield from ()

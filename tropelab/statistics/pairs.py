@@ -95,6 +95,14 @@ class Pair:
         return not np.bincount(self.codes["page"], 2 * self.is_second - 1).any()
 
     @property
+    def as_given(self) -> float | None:
+        """The difference of the two plain means. Rounding keeps a tie from tipping either way."""
+        if self.rows.empty:
+            return None
+        first, second = (self.ratings[side].mean() for side in (~self.is_second, self.is_second))
+        return round(float(second - first), 9)
+
+    @property
     def sd(self) -> float:
         """Of single ratings, pooled within the two systems."""
         sides = self.ratings[self.is_second], self.ratings[~self.is_second]

@@ -172,6 +172,9 @@ class Choices(Outcome):
     def gap(self, system: str, size: float, places: int) -> str:
         return f"{system} wins an estimated {self.shown(size, places)} of their pairs"
 
+    def as_given(self, system: str, reference: str, difference: float, places: int) -> str:
+        return f"{system} won {self.shown(self.in_points(difference), places)} of their own pairs"
+
     def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
         ties = ratings.loc[ratings["rating"] == EVEN, "rating_id"].nunique()
         caption = "The percentage of its choices that a row's system won against a column's."
