@@ -66,7 +66,7 @@ adds Django's own commands.
 def main() -> None:
     # Imports, tables and figures make many objects and little garbage. The default is 700.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # Searching them for garbage would only delay the exit.
+    atexit.register(_skip_the_last_collection)
     if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print(OVERVIEW, end="")
         return
@@ -94,6 +94,12 @@ def main() -> None:
     except OSError as error:  # Such as a disk that is full or read-only.
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {place}{error.strerror or error}")
+
+
+def _skip_the_last_collection() -> None:
+    """It would only delay the exit. But without it triton, a part of torch, lists "leaks"."""
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def _check_arguments() -> None:
