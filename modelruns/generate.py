@@ -20,9 +20,20 @@ def generate(study: Study, chunk_size: int | None = None, afresh: bool = False) 
     if now.done == now.total:
         if needs_generating(study):
             raise UserError(f"{study} was changed during the run; generate again")
+        _require_candidates(study)
         return
     problems = [f"{system}: {error}" for system, error in now.errors.items()]
     problems = problems or [f"the run was cancelled; `tropelab generate {study}` resumes it"]
     if kept := awaiting_replacement(study):
         problems.append(f"the earlier candidates of {listing(map(str, kept))} are still stored")
     raise UserError("; ".join(problems))
+
+
+def _require_candidates(study: Study) -> None:
+    problems = [
+        f"{system}: it gave no candidate for any item; for one, {failure}"
+        for system in study.systems.filter(options__isnull=False)
+        if not system.candidates.exists() and (failure := system.failures.first())
+    ]
+    if problems:
+        raise UserError("; ".join(problems))

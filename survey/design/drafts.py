@@ -28,7 +28,8 @@ MADE_WITH = "made_with"
 def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
     """Creates or updates a draft. Generated candidates stay until others replace them.
 
-    Those that an edited cell makes wrong go at once, and are counted in the draft's `notes`.
+    Those of a removed item or system, and those that an edited cell makes wrong, go at once. They
+    are counted in the draft's `notes`.
     """
     file = draft.file
     fields = {
@@ -46,9 +47,16 @@ def save_draft(draft: Draft, must_be_new: bool = False) -> Study:
         Study.objects.filter(id=study.id).update(**fields)
         study.refresh_from_db()
         _check_prompts(draft)
+        generated = Candidate.objects.filter(item__study=study, system__options__isnull=False)
+        before = generated.count()
         items, edited = _save_items(study, draft)
         removed = _forget_answers(study, edited)
         _save_systems(study, draft, items, earlier_count)
+        if others := before - removed.total() - generated.count():
+            draft.notes.append(
+                f"Removed {counted(others, 'generated candidate')}, whose item or system was "
+                "changed or is no longer listed."
+            )
     draft.notes.extend(
         f"Removed {counted(count, 'candidate')} of {name}, whose prompt reads a cell that was "
         "edited. The next generation makes new ones."

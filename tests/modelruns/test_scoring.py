@@ -195,6 +195,17 @@ def test_a_files_other_columns_stand_beside_its_scores(judge, tmp_path):
         command(*arguments, "in.csv")
 
 
+def test_scores_replace_earlier_scores_and_never_a_studys_own_files(judge, study_file):
+    load_study(study_file(criteria("scale"), **outputs(3, 2)))
+    for name in ("scores.csv", "scores.xlsx") * 2:
+        command("score", "trial", *JUDGE, "--out", name)
+    for path in map(Path, ("words.csv", "items.txt", "study.toml")):
+        before = path.read_bytes()
+        with pytest.raises(UserError, match="not a table of scores"):
+            command("score", "trial", *JUDGE, "--out", path)
+        assert path.read_bytes() == before
+
+
 def test_a_failed_run_names_its_cause_and_resumes(judge, study_file):
     load_study(study_file(criteria("scale"), **outputs(20, 2)))
     usual = judge.answer
@@ -291,3 +302,20 @@ def test_a_run_without_any_candidate_replaces_nothing(stand_in, study_file, monk
     with pytest.raises(UserError, match=r"no candidate for any item.*cut off.*still stored"):
         command("generate", "trial")
     assert column("candidate") == before
+
+
+def test_a_first_run_without_any_candidate_fails(stand_in, study_file, monkeypatch):
+    monkeypatch.setattr("modelruns.memory._models", {})
+    load_study(study_file('[systems.big]\nmodel = "chat"\nhosted = "big"\n', systems=()))
+    stand_in.answer = lambda _: completion("It", "length")
+    with pytest.raises(UserError, match=r"big: it gave no candidate for any item.*cut off"):
+        command("generate", "trial")
+
+
+def test_a_shorter_list_of_items_counts_the_generated_candidates_that_go(model_study, caplog):
+    load_study(model_study(items=6))
+    command("generate", "trial")
+    load_study(model_study(items=6))
+    assert "Removed" not in caplog.text
+    load_study(model_study(items=4))
+    assert "Removed 8 generated candidates" in caplog.text

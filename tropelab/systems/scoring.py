@@ -16,6 +16,7 @@ from tropelab.tables.read import read_table
 from tropelab.tables.text import free_heading
 
 REQUIRED, OPTIONAL = ("item", "candidate"), ("system", *COLUMNS[1:])
+HEADER = ("item", "system", "candidate", "score", "problem")
 MOST_SHOWN = 20
 
 
@@ -49,7 +50,7 @@ class Scored(Result):
         return {"results": results, "notes": list(self.notes)}
 
     def table_rows(self) -> Iterator[Sequence[Any]]:
-        header = ["item", "system", "candidate", "score", "problem"]
+        header = list(HEADER)
         used = (
             key for cells in self.cells for key, cell in cells.items() if cell and key != "item"
         )

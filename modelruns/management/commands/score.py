@@ -9,7 +9,9 @@ from tropelab import api
 from tropelab.errors import UserError
 from tropelab.site.management import base
 from tropelab.systems.options import system_named
-from tropelab.systems.scoring import Scored
+from tropelab.systems.scoring import HEADER, Scored
+from tropelab.tables.formats.source import Source
+from tropelab.tables.header import Wanted, find_header
 lazy from modelruns.scoring import score_study
 
 OF_A_STUDY = ("criterion", "name", "afresh")
@@ -33,9 +35,11 @@ class Command(base.Command):
     def handle(self, *, study: str | None, candidates: Path | None, **options: Any) -> None:
         if bool(study) == bool(candidates):
             raise UserError("give either a study or --candidates FILE")
+        if out := options["out"]:
+            _refuse_to_replace_an_input(out, candidates)
         scored = self._of_study(study, options) if study else self._of_file(candidates, options)
-        if options["out"]:
-            self.put_table(scored.table_rows(), options["out"])
+        if out:
+            self.put_table(scored.table_rows(), out)
         if options["json"]:
             self.say_json(scored.to_dict())
         else:
@@ -46,8 +50,6 @@ class Command(base.Command):
     def _of_file(self, path: Any, options: dict[str, Any]) -> Scored:
         if any(options[key] for key in OF_A_STUDY):
             raise UserError("--criterion, --name and --afresh are for a study")
-        if options["out"] and options["out"].resolve() == path.resolve():
-            raise UserError("--out would replace the table that is read; name another file")
         encoding = options["encoding"]
         if "encoding" not in system_named(options["model"]).model_fields:
             options["encoding"] = None
@@ -66,3 +68,16 @@ class Command(base.Command):
         if scored.has_any:
             self.remark(f"The exports have the scores as “{name}”, for --metric and --covariate.")
         return scored
+
+
+def _refuse_to_replace_an_input(out: Path, read: Path | None) -> None:
+    """A study does not know the files that it came from, so only scores may be replaced."""
+    if read and out.resolve() == read.resolve():
+        raise UserError("--out would replace the table that is read; name another file")
+    if out.is_file() and out.stat().st_size:
+        try:
+            find_header(Source.open(out), Wanted(HEADER))
+        except UserError:
+            raise UserError(
+                f"--out would replace {out}, which is not a table of scores; name another file"
+            ) from None

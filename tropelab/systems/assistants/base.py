@@ -36,7 +36,11 @@ class Flaw(StrEnum):
 def left_out(counts: Mapping[str, int]) -> str:
     """A sentence about the flawed replies, if there were any."""
     told = [f"{counts[flaw.tally]:,} {flaw}" for flaw in Flaw if counts.get(flaw.tally)]
-    return f"Replies that were left out: {', '.join(told)}." if told else ""
+    return (
+        f"Replies that were left out, with any for items since changed: {', '.join(told)}."
+        if told
+        else ""
+    )
 
 
 @dataclass(frozen=True)
