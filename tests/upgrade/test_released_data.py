@@ -1,29 +1,16 @@
 """A database that 0.1.0 wrote opens whole."""
 
-import csv
-import io
 import json
 import re
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tests.support.helpers import hidden_fields, succeed
-from tests.support.network import free_port, listening, wait_until
+from tests.support.network import wait_until
+from tests.support.released import assert_same_cells, log_in, rows
 
 TABLES = {"ratings": [], "participants": ["--participants"], "candidates": ["--candidates"]}
-
-
-def rows(text):
-    return list(csv.DictReader(io.StringIO(text)))
-
-
-def assert_same_cells(now, before):
-    """A table may gain columns."""
-    assert len(rows(now)) == len(rows(before))
-    for new, old in zip(rows(now), rows(before), strict=True):
-        assert {column: new[column] for column in old} == old
 
 
 def estimates(analyses):
@@ -46,14 +33,6 @@ def test_exports_estimates_and_payment_lists_stay_the_same(released, expected, s
     assert estimates(analyses) == pytest.approx(estimates(before["analyses"]), abs=1e-3)
 
 
-@pytest.fixture
-def browser(released, start):
-    start("serve", "--port", port := free_port(), "--workers", 1, **released)
-    wait_until(lambda: listening(port))
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}", follow_redirects=True) as client:
-        yield client
-
-
 def test_a_half_finished_visit_can_be_finished_and_is_paid(released, expected, browser):
     visit = expected["half_finished"]
     page = browser.get(link := f"/s/open/v/{visit['token']}/")
@@ -64,11 +43,6 @@ def test_a_half_finished_visit_can_be_finished_and_is_paid(released, expected, b
     assert visit["code"] in succeed("payments", "open", **released).split()
     last = rows(succeed("export", "open", "--participants", **released))[-1]
     assert (last["pages"], last["exclusion_reason"]) == ("6", "")
-
-
-def log_in(browser, username, password):
-    form = hidden_fields(browser.get("/login/")) | {"username": username, "password": password}
-    return browser.post("/login/", data=form).text
 
 
 def test_accounts_and_reports_are_kept_and_waiting_work_is_done(expected, browser):
