@@ -8,6 +8,7 @@ from modelruns.runs import (
     start_runs,
     wait_for,
 )
+from modelruns.storing import gave_nothing
 from survey.models import Study
 from tropelab.errors import UserError, listing
 from tropelab.site.jobs.dispatch import send
@@ -31,7 +32,7 @@ def generate(study: Study, chunk_size: int | None = None, afresh: bool = False) 
 
 def _require_candidates(study: Study) -> None:
     problems = [
-        f"{system}: it gave no candidate for any item; for one, {failure}"
+        f"{system}: {gave_nothing(str(failure))}"
         for system in study.systems.filter(options__isnull=False)
         if not system.candidates.exists() and (failure := system.failures.first())
     ]

@@ -27,9 +27,13 @@ def store(run: Run, results: Sequence[Result], provenance: dict) -> None:
         run.provenance = provenance
         run.save(update_fields=["provenance"])
         if problem := replace_if_whole(run):
-            raise UserError(f"it gave no candidate for any item; for one, {problem}")
+            raise UserError(gave_nothing(problem))
     else:
         _add(run.system, results, provenance)
+
+
+def gave_nothing(one_items_problem: str) -> str:
+    return f"it gave no candidate for any item; for one, {one_items_problem}"
 
 
 def replace_if_whole(run: Run) -> str:

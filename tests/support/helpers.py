@@ -62,8 +62,12 @@ def command_json(*arguments):
     return json.loads(command(*arguments, "--json"))
 
 
+def csv_rows(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
 def exported(slug, *options):
-    return list(csv.DictReader(io.StringIO(command("export", slug, *options))))
+    return csv_rows(command("export", slug, *options))
 
 
 def environment(**changes):

@@ -1,19 +1,12 @@
 """Ways to look at the database of an earlier release."""
 
-import csv
-import io
-
-from tests.support.helpers import hidden_fields
-
-
-def rows(text):
-    return list(csv.DictReader(io.StringIO(text)))
+from tests.support.helpers import csv_rows, hidden_fields
 
 
 def assert_same_cells(now, before):
     """A table may gain columns."""
-    assert len(rows(now)) == len(rows(before))
-    for new, old in zip(rows(now), rows(before), strict=True):
+    assert len(csv_rows(now)) == len(csv_rows(before))
+    for new, old in zip(csv_rows(now), csv_rows(before), strict=True):
         assert {column: new[column] for column in old} == old
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.helpers import hidden_fields, succeed
+from tests.support.helpers import csv_rows, hidden_fields, succeed
 from tests.support.network import wait_until
-from tests.support.released import assert_same_cells, log_in, rows
+from tests.support.released import assert_same_cells, log_in
 
 TABLES = {"ratings": [], "participants": ["--participants"], "candidates": ["--candidates"]}
 
@@ -41,7 +41,7 @@ def test_a_half_finished_visit_can_be_finished_and_is_paid(released, expected, b
         page = browser.post(link, data=hidden_fields(page) | {f"r{k}": 20 * k for k in range(1, 5)})
     assert visit["code"] in page.text
     assert visit["code"] in succeed("payments", "open", **released).split()
-    last = rows(succeed("export", "open", "--participants", **released))[-1]
+    last = csv_rows(succeed("export", "open", "--participants", **released))[-1]
     assert (last["pages"], last["exclusion_reason"]) == ("6", "")
 
 
