@@ -201,7 +201,7 @@ def test_scores_replace_earlier_scores_and_never_a_studys_own_files(judge, study
         command("score", "trial", *JUDGE, "--out", name)
     for path in map(Path, ("words.csv", "items.txt", "study.toml")):
         before = path.read_bytes()
-        with pytest.raises(UserError, match="not a table of scores"):
+        with pytest.raises(UserError, match="earlier table of this kind"):
             command("score", "trial", *JUDGE, "--out", path)
         assert path.read_bytes() == before
 
@@ -222,10 +222,10 @@ def test_a_failed_run_names_its_cause_and_resumes(judge, study_file):
 def test_any_model_scores_a_study_as_it_scores_its_export(model_study, toy):
     load_study(model_study())
     command("generate", "trial")
-    command("export", "trial", "--candidates", "--out", "words.csv")
+    command("export", "trial", "--candidates", "--out", "exported.csv")
     model = ["--model", "baseline", "--vectors", toy["vectors"], "--lexicon", toy["lexicon"]]
     found = command_json("score", "trial", *model)["results"]
-    assert found == command_json("score", "--candidates", "words.csv", *model)["results"]
+    assert found == command_json("score", "--candidates", "exported.csv", *model)["results"]
     assert None not in [row["score"] for row in found]
 
 
@@ -234,9 +234,9 @@ def test_other_programs_read_exported_scores_as_numbers(model_study, toy):
     command("generate", "trial")
     found = command_json("score", "trial", "--model", "l1", *flags(toy))["results"]
     assert min(scores := [row["score"] for row in found]) < 0
-    for name in ("words.csv", "words.xlsx"):
+    for name in ("exported.csv", "exported.xlsx"):
         command("export", "trial", "--candidates", "--out", name)
-    for table in (pd.read_csv("words.csv"), pd.read_excel("words.xlsx", dtype=object)):
+    for table in (pd.read_csv("exported.csv"), pd.read_excel("exported.xlsx", dtype=object)):
         assert table["l1"].tolist() == pytest.approx(scores)
 
 

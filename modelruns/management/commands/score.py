@@ -10,8 +10,7 @@ from tropelab.errors import UserError
 from tropelab.site.management import base
 from tropelab.systems.options import system_named
 from tropelab.systems.scoring import HEADER, Scored
-from tropelab.tables.formats.source import Source
-from tropelab.tables.header import Wanted, find_header
+from tropelab.tables.write import write_table
 lazy from modelruns.scoring import score_study
 
 OF_A_STUDY = ("criterion", "name", "afresh")
@@ -36,10 +35,12 @@ class Command(base.Command):
         if bool(study) == bool(candidates):
             raise UserError("give either a study or --candidates FILE")
         if out := options["out"]:
-            _refuse_to_replace_an_input(out, candidates)
+            if candidates and out.resolve() == candidates.resolve():
+                raise UserError("--out would replace the table that is read; name another file")
+            base.refuse_another_kind(out, HEADER)  # Before the model's work.
         scored = self._of_study(study, options) if study else self._of_file(candidates, options)
         if out:
-            self.put_table(scored.table_rows(), out)
+            write_table(scored.table_rows(), out)
         if options["json"]:
             self.say_json(scored.to_dict())
         else:
@@ -68,16 +69,3 @@ class Command(base.Command):
         if scored.has_any:
             self.remark(f"The exports have the scores as “{name}”, for --metric and --covariate.")
         return scored
-
-
-def _refuse_to_replace_an_input(out: Path, read: Path | None) -> None:
-    """A study does not know the files that it came from, so only scores may be replaced."""
-    if read and out.resolve() == read.resolve():
-        raise UserError("--out would replace the table that is read; name another file")
-    if out.is_file() and out.stat().st_size:
-        try:
-            find_header(Source.open(out), Wanted(HEADER))
-        except UserError:
-            raise UserError(
-                f"--out would replace {out}, which is not a table of scores; name another file"
-            ) from None
