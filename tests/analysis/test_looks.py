@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import httpx
@@ -139,7 +140,7 @@ def test_another_question_is_worked_out_for_the_same_looks(stopped):
 def test_a_look_that_is_delivered_twice_or_outlives_its_worker_is_stored_once(open_study):
     study = open_study(**KEYS)
     recruit(study, 4)
-    study.looks.update(state=Look.State.RUNNING, due_at=Now())
+    study.looks.update(state=Look.State.RUNNING, due_at=Now() - timedelta(seconds=1))
     slow = study.looks.get()
     assert reclaim(Look)
     for _ in range(2):
