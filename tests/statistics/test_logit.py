@@ -188,6 +188,30 @@ def test_a_verdict_that_its_own_choices_do_not_show_says_so_at_once(choices, sha
     assert (f"b won {share} of their own pairs" if share else "only on average") in finding
 
 
+@pytest.mark.parametrize("reference", ["low", "steady"])
+def test_a_lead_that_only_the_ordinal_model_gives_is_marked_for_any_pair(reference, blank_figures):
+    dice = np.random.default_rng(0)
+    odds = {"low": [2, 3, 4, 5, 6], "steady": [5, 7] + [6] * 30, "split": [1, 7, 7, 7]}
+    rows = [(p, i, s, dice.choice(odds[s])) for p in range(20) for i in range(15) for s in odds]
+    table = pd.DataFrame(rows, columns=["participant", "item", "system", "rating"])
+    report = api.analyze(table, response="scale", reference=reference)
+    told = "split leads steady only in the model: the plain mean of "
+    assert told in report.findings[0]
+    assert told in report.files["table.tex"].decode()
+    assert "so their order may differ" in report.files["table.tex"].decode()
+    assert report.files["report.html"].decode().count("(only in the model)") == 1
+
+
+def test_a_share_of_wins_comes_with_its_ties(blank_figures):
+    table = crowd({("a", "b"): 0.2})
+    assert "tie" not in api.analyze(table).findings[0]
+    table.loc[table.index[::2], "choice"] = "tie"
+    report = api.analyze(table)
+    told = f"half a win, and {len(table[::2])} of the {len(table)} choices ended in one"
+    assert told in report.findings[0]
+    assert report.files["table.tex"].decode().count(told) == 2
+
+
 def test_a_lead_that_only_a_covariate_gives_says_so_in_its_first_sentence():
     table = simulated(systems=2, ranks=1, effect=-10)
     length = np.random.default_rng(0).normal(2 * (table["system"] == "sys1"))

@@ -7,7 +7,7 @@ import numpy as np
 from tropelab.errors import counted
 from tropelab.report.looks import kept_from_before
 from tropelab.report.numbers import decimals, p_is, some
-from tropelab.statistics.analyses import Analysis
+from tropelab.statistics.analyses import Analysis, included
 from tropelab.statistics.contrasts import ALPHA, Contrast, Interval, Untested
 from tropelab.statistics.interactions import Interaction
 from tropelab.statistics.metrics import Agreement, Correlation
@@ -44,12 +44,19 @@ def _finding(criterion: Criterion, is_adjusted: bool) -> str:
         return not_tested(only)
     else:
         sentences = [f"{_difference(criterion, only, is_adjusted)}, in {_basis(criterion, only)}."]
-    sentences += _of_earlier_looks(criterion)
+    sentences += how_counted(criterion) + _of_earlier_looks(criterion)
     sentences += _controls(criterion) + _equivalence(criterion, is_adjusted) + _coverage(criterion)
-    sentences += (
-        _far_from_the_model(criterion) + _against_the_answers(criterion) + _dependence(criterion)
-    )
+    sentences += caveats(criterion) + _dependence(criterion)
     return " ".join(sentences + [_agreement(each) for each in criterion.agreements])
+
+
+def how_counted(criterion: Criterion) -> list[str]:
+    return criterion.outcome.how_counted(included(criterion.data.ratings))
+
+
+def caveats(criterion: Criterion) -> list[str]:
+    """Where the answers as given say otherwise than the model."""
+    return _far_from_the_model(criterion) + _against_the_answers(criterion)
 
 
 def not_tested(pair: Untested) -> str:
@@ -67,8 +74,8 @@ def _difference(criterion: Criterion, c: Contrast, is_adjusted: bool) -> str:
     outcome, size, places = criterion.outcome, c.size, decimals(c.size)
     ends = " to ".join(outcome.shown(end, places) for end in (size.low, size.high))
     numbers = f"95% CI {ends}, {p_is(c.numbers.p_holm, is_adjusted)}"
-    reservation = _reservation(criterion, c)
-    if outcome.model_unit and c.is_modelled and not reservation:
+    only = reservation(criterion, c)
+    if outcome.model_unit and c.is_modelled and not only:
         numbers = f"by the model; {numbers}"
     if not c.clear:
         gap = outcome.gap(c.system, size.value, places)
@@ -77,7 +84,7 @@ def _difference(criterion: Criterion, c: Contrast, is_adjusted: bool) -> str:
         return f"There is no clear difference {between} ({gap}{comma}{numbers})"
     scale = criterion.data.given_scale
     lead = outcome.lead(c.system, c.reference, size.value, places, scale)
-    return f"{lead}{reservation} ({numbers})"
+    return f"{lead}{only} ({numbers})"
 
 
 def _against_reference(criterion: Criterion) -> str:
@@ -90,7 +97,7 @@ def _against_reference(criterion: Criterion) -> str:
         alike = defaultdict(list)
         for c in compared:
             if c.clear and c.size.value * sign > 0:
-                alike[side + _reservation(criterion, c)].append(c.system)
+                alike[side + reservation(criterion, c)].append(c.system)
         for verdict, names in alike.items():
             parts.append(f"{some(names)} {'was' if len(names) == 1 else 'were'} {verdict}")
     if unclear := [c.system for c in compared if not c.clear]:
@@ -109,7 +116,7 @@ def _is_of_the_last_look(criterion: Criterion, c: Contrast) -> bool:
     return c.look == (len(criterion.data.looks) or None)
 
 
-def _reservation(criterion: Criterion, c: Contrast) -> str:
+def reservation(criterion: Criterion, c: Contrast) -> str:
     """Words to follow a clear difference that the pair's own answers, as given, do not show."""
     is_shown = c.as_given is None or c.as_given * c.size.value > 0
     if is_shown or not (c.clear and _is_of_the_last_look(criterion, c)):
@@ -218,15 +225,16 @@ def _coverage(criterion: Criterion) -> list[str]:
 def _against_the_answers(criterion: Criterion) -> list[str]:
     """A model can favour one system while the plain mean, or most items, favour the other."""
     found = []
-    for c in criterion.main.with_reference:
+    for c in criterion.main.tested:
         if not (c.clear and _is_of_the_last_look(criterion, c)):
             continue
         winner, loser = (c.system, c.reference) if c.size.value > 0 else (c.reference, c.system)
         leads = c.by_item * np.sign(c.size.value)
-        if how := _reservation(criterion, c):
+        behind = (leads < 0).sum()
+        if how := reservation(criterion, c):
             given = c.system, c.reference, c.as_given or 0, decimals(c.size)
             found.append(f"{winner} leads {loser}{how}: {criterion.outcome.as_given(*given)}.")
-        elif (behind := (leads < 0).sum()) > (leads > 0).sum():
+        elif c.reference == criterion.data.reference and behind > (leads > 0).sum():
             when = "before any control, " if criterion.data.options.covariate else ""
             found.append(
                 f"{winner} leads {loser} only on average: {when}{loser} is ahead on "

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from tropelab.display import Grid
 from tropelab.report import looks, tables
 from tropelab.report.cautions import cautions
-from tropelab.report.findings import named
+from tropelab.report.findings import caveats, how_counted, named
+from tropelab.report.remarks import about_means
 from tropelab.statistics.results import Results
 
 SIGNS = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -21,9 +22,12 @@ def latex(results: Results) -> str:
         found.append((tables.overview(results), tables.overview_caption(results)))
     for each in results.criteria:
         differences = _narrow(tables.comparisons(each, results.family_size > 1))
+        counting = how_counted(each)
+        compared = [f"Comparisons with {results.data.reference}.", *counting, *caveats(each)]
+        ranked = ["The systems, best first.", *counting, about_means(each)]
         found += [
-            (differences, named(each, f"Comparisons with {results.data.reference}.")),
-            (tables.means(each), named(each, "The systems, best first.")),
+            (differences, named(each, " ".join(compared))),
+            (tables.means(each), named(each, " ".join(ranked))),
             (tables.interactions(each), named(each, "Changes in the differences between levels.")),
             (tables.agreements(each), named(each, "Automatic scores against people's answers.")),
         ]

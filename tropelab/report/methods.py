@@ -168,9 +168,7 @@ def _analysis(criterion: Criterion, is_as_before: bool) -> list[str]:
     for method, how in OTHER_TESTS.items():
         if count := sum(c.model.method is method for c in tested):
             pairs = counted(count, "pair")
-            sentences.append(
-                f"For {pairs}, a mixed model had no finite estimate, so we used {how}."
-            )
+            sentences.append(f"For {pairs}, no mixed model could be fitted, so we used {how}.")
     sentences += [n for n in (CIRCULAR, OVERSTATED) if any(n in c.model.notes for c in tested)]
     if any(0 < c.common_items < c.all_items for c in tested):
         sentences.append("A comparison used only the items that both of its systems had.")

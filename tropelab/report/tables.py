@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from tropelab.display import Grid
+from tropelab.report.findings import reservation
 from tropelab.report.numbers import NONE, decimals, fixed, p_value, runs
 from tropelab.statistics.analyses import Analysis
 from tropelab.statistics.contrasts import Contrast, Interval
@@ -106,6 +107,8 @@ def comparisons(criterion: Criterion, is_adjusted: bool, with_reference: bool = 
             if isinstance(pair, Contrast):
                 if pair.look not in (None, len(criterion.data.looks)):
                     row["Comparison"] += f" (look {pair.look})"
+                if only := reservation(criterion, pair):
+                    row["Comparison"] += f" ({only.strip()})"
                 rows.append(row | _numbers(criterion, pair, is_adjusted))
             else:
                 rows.append(row | {criterion.outcome.size_heading: "no test"})

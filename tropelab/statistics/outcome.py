@@ -68,6 +68,10 @@ class Outcome(ABC):
         gap = self.gap(system, difference, places)
         return f"the plain mean of {system}, less that of {reference}, is {gap}"
 
+    def how_counted(self, ratings: pd.DataFrame) -> list[str]:
+        """Sentences without which a number about these answers would be misread."""
+        return []
+
     def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
         """Its own figures, for the report's sections "distributions" and "diagnostics"."""
         yield from ()

@@ -175,11 +175,15 @@ class Choices(Outcome):
     def as_given(self, system: str, reference: str, difference: float, places: int) -> str:
         return f"{system} won {self.shown(self.in_points(difference), places)} of their own pairs"
 
-    def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
+    def how_counted(self, ratings: pd.DataFrame) -> list[str]:
         ties = ratings.loc[ratings["rating"] == EVEN, "rating_id"].nunique()
-        caption = "The percentage of its choices that a row's system won against a column's."
-        if ties:
-            caption += f" A tie counts as half a win, and the choices have {counted(ties, 'tie')}."
+        choices = counted(ratings["rating_id"].nunique(), "choice")
+        told = f"A tie counts as half a win, and {ties:,} of the {choices} ended in one."
+        return [told] if ties else []
+
+    def pictures(self, ratings: pd.DataFrame, main: Analysis, scale: Scale) -> Iterator[Picture]:
+        shows = "The percentage of its choices that a row's system won against a column's."
+        caption = " ".join([shows, *self.how_counted(ratings)])
         yield Picture("distributions", "wins", caption, wins_figure(ratings, main.ranked))
 
 
