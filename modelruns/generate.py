@@ -25,7 +25,7 @@ def generate(study: Study, chunk_size: int | None = None, afresh: bool = False) 
         return
     problems = [f"{system}: {error}" for system, error in now.errors.items()]
     problems = problems or [f"the run was cancelled; `tropelab generate {study}` resumes it"]
-    if kept := awaiting_replacement(study):
+    if kept := [each for each in awaiting_replacement(study) if each.candidates.exists()]:
         problems.append(f"the earlier candidates of {listing(map(str, kept))} are still stored")
     raise UserError("; ".join(problems))
 

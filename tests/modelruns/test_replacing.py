@@ -146,5 +146,5 @@ def test_the_dashboard_says_what_it_shows(model_study, toy, admin_user, client):
     command("load_study", model_study(options="sigma1 = 5.0"))
     client.force_login(admin_user, "django.contrib.auth.backends.ModelBackend")
     text = client.get(reverse("candidates", args=["trial"])).text
-    assert "shown for pragmatic are from an earlier run" in text
+    assert "shown for pragmatic is from an earlier run" in text
     assert text.count("not UTF-8 text: 1 of 201.") == 1

@@ -66,7 +66,11 @@ class Scored(Result):
         yield [f"{self.model} scored {len(scored):,} of {counted(len(self.rows), 'candidate')}."]
         cells = [[item, text, f"{score.value:.3f}"] for item, _, text, score in scored[:MOST_SHOWN]]
         yield Grid([["Item", "Candidate", "Score"], *cells], text_columns=2)
-        skipped = [f"Skipped in {quote(i)}: {s.problem}" for i, *_, s in self.rows if s.problem]
+        skipped = [
+            f"Skipped {quote(text)} in {quote(item)}: {score.problem}"
+            for item, _, text, score in self.rows
+            if score.problem
+        ]
         lines = skipped[:MOST_SHOWN]
         if max(len(scored), len(skipped)) > MOST_SHOWN:
             lines.append("These are the first; --out, --json and Python's `.table` have them all.")

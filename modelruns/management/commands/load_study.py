@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from tropelab.errors import counted
 from tropelab.site.management import base
 lazy from modelruns.runs import needs_generating
 lazy from modelruns.studyfiles import load_study
@@ -21,6 +22,6 @@ class Command(base.Command):
         study = load_study(file, encoding=options["encoding"])
         systems = ", ".join(system.name for system in study.systems.all()) or "none"
         self.say(
-            f"Saved the draft {study}: {study.items.count():,} items; systems: {systems}.",
+            f"Saved the draft {study}: {counted(study.items.count(), 'item')}; systems: {systems}.",
             f"Next: tropelab {'generate' if needs_generating(study) else 'launch'} {study}",
         )

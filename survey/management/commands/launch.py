@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
-from tropelab.errors import UserError, quote
+from tropelab.errors import UserError, counted, quote
 lazy from survey.design.launch import launch, review_study
 lazy from survey.recruiting.links import study_link
 
@@ -22,10 +22,8 @@ class Command(StudyCommand):
         self.remark(*(f"Warning: {warning}" for warning in review.warnings))
         if review.obstacles:
             raise UserError("; ".join(review.obstacles))
-        cell = study.design.cell
-        self.say(
-            f"{study} is {'ready' if check else 'open'}: {len(review.shown):,} items, "
-            f"{study.participants:,} participants, {review.raters} raters an {cell}."
-        )
+        size = f"{counted(len(review.shown), 'item')}, {counted(study.participants, 'participant')}"
+        raters = f"{review.raters} raters an {study.design.cell}"
+        self.say(f"{study} is {'ready' if check else 'open'}: {size}, {raters}.")
         if not check:
             self.say(f"While `tropelab serve` runs, its link is {study_link(study)}")
