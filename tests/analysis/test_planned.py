@@ -44,10 +44,8 @@ def test_every_kind_is_analysed_as_planned_and_as_its_export_is(with_columns):
     for main, table, *more in zip(
         mains, ([], ["--choices"]), (["--response=scale"], []), strict=True
     ):
-        command("export", "trial", *table, "--out", "export.csv")
-        again = command_json(
-            "analyze", "--ratings", "export.csv", "--covariate", "length", *more[0]
-        )
+        command("export", "trial", *table, "--out", name := f"export{''.join(table)}.csv")
+        again = command_json("analyze", "--ratings", name, "--covariate", "length", *more[0])
         ours, theirs = (each["contrasts"][0] for each in (main, again["analyses"][0]))
         assert ("length" in ours["formula"], ours["p"]) == (
             True,

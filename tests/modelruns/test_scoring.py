@@ -191,7 +191,7 @@ def test_a_files_other_columns_stand_beside_its_scores(judge, tmp_path):
     )
     command(*arguments, "again.csv", "--candidates", "out.csv")
     assert "other score,other other score" in (tmp_path / "again.csv").read_text()
-    with pytest.raises(UserError, match="would replace"):
+    with pytest.raises(UserError, match="is not replaced"):
         command(*arguments, "in.csv")
 
 
@@ -201,9 +201,20 @@ def test_scores_replace_earlier_scores_and_never_a_studys_own_files(judge, study
         command("score", "trial", *JUDGE, "--out", name)
     for path in map(Path, ("words.csv", "items.txt", "study.toml")):
         before = path.read_bytes()
-        with pytest.raises(UserError, match="earlier table of this kind"):
+        with pytest.raises(UserError, match="is not replaced"):
             command("score", "trial", *JUDGE, "--out", path)
         assert path.read_bytes() == before
+
+
+def test_a_run_that_scores_nothing_leaves_the_earlier_file(judge):
+    Path("words.csv").write_text("item,candidate\nphrase,text 1.1")
+    arguments = ["score", "--candidates", "words.csv", *JUDGE, "--out", "scores.csv"]
+    command(*arguments, "--question", "Apt?", "--points", 5)
+    before = Path("scores.csv").read_bytes()
+    judge.answer = lambda prompt: completion("No", "length", {"No": 0.99, "1": 0.01})
+    with pytest.raises(UserError, match="no candidate could be scored"):
+        command(*arguments, "--question", "Good?", "--points", 5)
+    assert Path("scores.csv").read_bytes() == before
 
 
 def test_a_failed_run_names_its_cause_and_resumes(judge, study_file):

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
+from tropelab.site.management.outputs import own_file
 lazy from analysis.preregistration import preregistration
 lazy from tropelab.tables.write import replacing
 
@@ -20,6 +21,7 @@ class Command(StudyCommand):
 
     def handle_study(self, study: Study, **options: Any) -> None:
         page = preregistration(study, options["difference"])
-        with replacing(path := options["out"] or Path(f"{study}-preregistration.html")) as file:
+        path = options["out"] or Path(f"{study}-preregistration.html")
+        with own_file(path, f"the preregistration of {study}"), replacing(path) as file:
             file.write(page.encode())
         self.say(str(path))

@@ -8,9 +8,9 @@ from survey.management.base import stored_study
 from tropelab import api
 from tropelab.errors import UserError
 from tropelab.site.management import base
+from tropelab.site.management.outputs import require_replaceable
 from tropelab.systems.options import system_named
-from tropelab.systems.scoring import HEADER, Scored
-from tropelab.tables.write import write_table
+from tropelab.systems.scoring import Scored
 lazy from modelruns.scoring import score_study
 
 OF_A_STUDY = ("criterion", "name", "afresh")
@@ -34,13 +34,13 @@ class Command(base.Command):
     def handle(self, *, study: str | None, candidates: Path | None, **options: Any) -> None:
         if bool(study) == bool(candidates):
             raise UserError("give either a study or --candidates FILE")
-        if out := options["out"]:
-            if candidates and out.resolve() == candidates.resolve():
-                raise UserError("--out would replace the table that is read; name another file")
-            base.refuse_another_kind(out, HEADER)  # Before the model's work.
-        scored = self._of_study(study, options) if study else self._of_file(candidates, options)
+        out, whose = options["out"], study or candidates
+        subject = f"{options['model']}'s scores of {whose}"
         if out:
-            write_table(scored.table_rows(), out)
+            require_replaceable(out, subject)  # Before the model's work.
+        scored = self._of_study(study, options) if study else self._of_file(candidates, options)
+        if out and scored.has_any:
+            self.put_table(scored.table_rows(), out, subject)
         if options["json"]:
             self.say_json(scored.to_dict())
         else:

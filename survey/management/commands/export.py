@@ -30,6 +30,7 @@ class Command(StudyCommand):
         )
         if name not in tables_of(study):
             raise UserError(f"{study} asks for no {name}; {_where(filled)}")
+        subject = f"the {name} of {study}"  # A draft's real answers may replace its simulated ones.
         # Participants who have not answered yet are still the study's own.
         if name in filled or (name == "participants" and study.is_draft):
             study = with_ratings(study)
@@ -37,7 +38,7 @@ class Command(StudyCommand):
             self.remark(f"These {name} are SIMULATED: they come from {study}.")
         if name in filled and (others := [other for other in filled if other != name]):
             self.remark(f"The study has more answers: {_where(others)}.")
-        self.put_table(tables_of(study)[name](study), out)
+        self.put_table(tables_of(study)[name](study), out, subject)
 
 
 def _where(tables: Iterable[str]) -> str:

@@ -45,4 +45,5 @@ class Command(StudyCommand):
             )
             return
         rows = ((*row[:4], dict(row.carried)["given_by"]) for row in found.candidates)
-        self.put_table([("item", "system", "rank", "candidate", "given_by"), *rows], options["out"])
+        table = [("item", "system", "rank", "candidate", "given_by"), *rows]
+        self.put_table(table, options["out"], f"the harvest of {study}")

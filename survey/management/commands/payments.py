@@ -36,7 +36,9 @@ class Command(StudyCommand):
         elif study.screened_out and (others := payees(study, screened_out=True).count()):
             self.remark(f"Screened out, and listed apart by --screened-out: {others:,}.")
         if options["out"]:
-            self.put_table(payment_rows(study, screened_out), options["out"])
+            who = "were screened out of" if screened_out else "finished"
+            subject = f"the list of those who {who} {study}"
+            self.put_table(payment_rows(study, screened_out), options["out"], subject)
             return
         people = list(payees(study, screened_out))
         names = [who for who, _ in people]

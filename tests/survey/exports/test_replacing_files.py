@@ -2,33 +2,50 @@ from pathlib import Path
 
 import pytest
 
+from modelruns.studyfiles import load_study
+from survey.design.launch import launch
 from tests.support.helpers import answer, command, join
 from tropelab.errors import UserError
 
-TABLES = [["export"], ["export", "--candidates"], ["export", "--participants"], ["payments"]]
+WRITERS = [
+    *(["export"], ["export", "--candidates"], ["export", "--participants"]),
+    *(["payments"], ["print_study"], ["preregister"]),
+]
 
 
-@pytest.fixture(autouse=True)
-def study(open_study):
+def assert_kept(path, *arguments):
+    before = Path(path).read_bytes()
+    with pytest.raises(UserError, match="is not replaced"):
+        command(*arguments, "--out", path)
+    assert Path(path).read_bytes() == before
+
+
+@pytest.mark.parametrize("writer", WRITERS, ids=" ".join)
+def test_a_command_replaces_only_its_own_unedited_file(open_study, writer):
     study = open_study()
-    answer(join(study, "first"))
-    return study
+    open_study(slug="other")
+    Path("out.csv").touch()
+    for name in "ab":
+        answer(join(study, name))
+        command(*writer, "trial", "--out", "out.csv")
+    command(*writer, "trial", "--out", "new.csv")
+    assert Path("out.csv").read_bytes() == Path("new.csv").read_bytes()
+
+    for path in ("words.csv", "items.txt", "study.toml"):
+        assert_kept(path, *writer, "trial")
+    assert_kept("out.csv", *writer, "other")
+    with Path("out.csv").open("a") as file:
+        file.write("my own row\n")
+    assert_kept("out.csv", *writer, "trial")
 
 
-@pytest.mark.parametrize("table", TABLES, ids=" ".join)
-def test_a_table_replaces_its_like_and_nothing_else(study, table):
-    Path("empty.csv").touch()
-    for name in ("table.csv", "table.xlsx", "empty.csv"):
-        command(*table, "trial", "--out", name)
-    answer(join(study, "second"))
-    for name in ("table.csv", "table.xlsx", "new.csv"):
-        command(*table, "trial", "--out", name)
-    assert Path("table.csv").read_bytes() == Path("new.csv").read_bytes()
-
-    Path("scored.csv").write_text("item,system,rank,candidate,score\na,b,1,c,0.5\n")
-    Path("paid-for.csv").write_text("participant,item,system,rating\np,a,b,50\n")
-    for path in map(Path, ("words.csv", "items.txt", "study.toml", "scored.csv", "paid-for.csv")):
-        before = path.read_bytes()
-        with pytest.raises(UserError, match="earlier table of this kind"):
-            command(*table, "trial", "--out", path)
-        assert path.read_bytes() == before
+def test_real_ratings_replace_simulated_ones_and_never_the_reverse(db, study_file):
+    study = load_study(study_file())
+    command("simulate", "trial")
+    command("export", "trial", "--out", "ratings.xlsx")
+    launch(study)
+    study.refresh_from_db()
+    answer(join(study, "a"))
+    command("export", "trial", "--out", "ratings.xlsx")
+    assert_kept("ratings.xlsx", "export", "trial-simulated")
+    assert_kept("ratings.xlsx", "export", "trial", "--participants")
