@@ -56,15 +56,15 @@ enlarge STUDY 1000
 close STUDY
 status RATED
 payments RATED
-export RATED --out ratings.csv
-export RATED --out ratings.xlsx
+export RATED --out RATED.csv
+export RATED --out RATED.xlsx
 export RATED --participants
-export RATED --candidates --out words.csv
-score --candidates words.csv --model l1
+export RATED --candidates --out STUDY-words.csv
+score --candidates STUDY-words.csv --model l1
 analyze RATED --json
 analyze RATED
-analyze --ratings ratings.xlsx --json
-analyze --ratings ratings.csv --looks 4 --json
+analyze --ratings RATED.xlsx --json
+analyze --ratings RATED.csv --looks 4 --json
 power RATED
 tune RATED --model l1
 compare_models baseline l1 --items phrases.txt
