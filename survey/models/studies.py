@@ -48,6 +48,11 @@ class Study(models.Model):
         return self.slug
 
     @property
+    def dated(self) -> str:
+        """Tells it from an earlier study of that slug. A simulated copy has its original's date."""
+        return f"{self} (of {(self.rehearses or self).created_at:%Y-%m-%d %H:%M:%S} UTC)"
+
+    @property
     def design(self) -> Design:
         return Design.model_validate(self.design_data)
 

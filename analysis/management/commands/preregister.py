@@ -22,6 +22,6 @@ class Command(StudyCommand):
     def handle_study(self, study: Study, **options: Any) -> None:
         page = preregistration(study, options["difference"])
         path = options["out"] or Path(f"{study}-preregistration.html")
-        with own_file(path, f"the preregistration of {study}"), replacing(path) as file:
+        with own_file(path, f"the preregistration of {study.dated}"), replacing(path) as file:
             file.write(page.encode())
         self.say(str(path))

@@ -34,7 +34,7 @@ class Command(base.Command):
     def handle(self, *, study: str | None, candidates: Path | None, **options: Any) -> None:
         if bool(study) == bool(candidates):
             raise UserError("give either a study or --candidates FILE")
-        out, whose = options["out"], study or candidates
+        out, whose = options["out"], stored_study(study).dated if study else candidates
         subject = f"{options['model']}'s scores of {whose}"
         if out:
             require_replaceable(out, subject)  # Before the model's work.

@@ -30,7 +30,7 @@ class Command(StudyCommand):
         )
         if name not in tables_of(study):
             raise UserError(f"{study} asks for no {name}; {_where(filled)}")
-        subject = f"the {name} of {study}"  # A draft's real answers may replace its simulated ones.
+        subject = f"the {name} of {study.dated}"  # As named, so real ones may replace simulated.
         # Participants who have not answered yet are still the study's own.
         if name in filled or (name == "participants" and study.is_draft):
             study = with_ratings(study)

@@ -46,4 +46,4 @@ class Command(StudyCommand):
             return
         rows = ((*row[:4], dict(row.carried)["given_by"]) for row in found.candidates)
         table = [("item", "system", "rank", "candidate", "given_by"), *rows]
-        self.put_table(table, options["out"], f"the harvest of {study}")
+        self.put_table(table, options["out"], f"the harvest of {study.dated}")

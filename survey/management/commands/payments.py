@@ -37,7 +37,7 @@ class Command(StudyCommand):
             self.remark(f"Screened out, and listed apart by --screened-out: {others:,}.")
         if options["out"]:
             who = "were screened out of" if screened_out else "finished"
-            subject = f"the list of those who {who} {study}"
+            subject = f"the list of those who {who} {study.dated}"
             self.put_table(payment_rows(study, screened_out), options["out"], subject)
             return
         people = list(payees(study, screened_out))

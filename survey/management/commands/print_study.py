@@ -19,6 +19,6 @@ class Command(StudyCommand):
 
     def handle_study(self, study: Study, **options: Any) -> None:
         path = options["out"] or Path(f"{study}.html")
-        with own_file(path, f"the printout of {study}"), replacing(path) as file:
+        with own_file(path, f"the printout of {study.dated}"), replacing(path) as file:
             file.write(printed(study).encode())
         self.say(str(path))

@@ -1,9 +1,12 @@
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.db.models.functions import Now
 
 from modelruns.studyfiles import load_study
 from survey.design.launch import launch
+from survey.models import Study
 from tests.support.helpers import answer, command, join
 from tropelab.errors import UserError
 
@@ -37,6 +40,15 @@ def test_a_command_replaces_only_its_own_unedited_file(open_study, writer):
     with Path("out.csv").open("a") as file:
         file.write("my own row\n")
     assert_kept("out.csv", *writer, "trial")
+
+
+def test_a_later_study_of_the_same_slug_is_another_study(db, study_file):
+    for _ in range(2):
+        load_study(study_file())
+        command("simulate", "trial")
+        command("export", "trial-simulated", "--out", "ratings.csv")
+    Study.objects.filter(slug="trial").update(created_at=Now() + timedelta(days=1))
+    assert_kept("ratings.csv", "export", "trial-simulated")
 
 
 def test_real_ratings_replace_simulated_ones_and_never_the_reverse(db, study_file):
