@@ -35,12 +35,15 @@ def test_the_latex_tables_compile(tmp_path, blank_figures):
         unavailable("pdflatex is not installed")
     api.analyze(on_a_scale(TWO), response="scale", **EVERYTHING).save("scale")
     api.analyze(ranked(TABLE).assign(simulated=True)).save("choices")
-    body = r"\begin{document}\input{scale/table}\input{choices/table}\end{document}"
-    (tmp_path / "paper.tex").write_text(r"\documentclass{article}\usepackage{booktabs}" + body)
+    api.analyze(TABLE.assign(system="a-long-organisation/" * 3 + TABLE["system"])).save("wide")
+    head = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    body = r"\input{scale/table}\input{choices/table}\input{wide/table}\end{document}"
+    (tmp_path / "paper.tex").write_text(head + body)
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "paper.tex"], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout[-1500:]
+    assert r"Overfull \hbox" not in done.stdout
     assert (tmp_path / "scale" / "table.tex").read_text().count(r"\begin{table}") == 9
 
 

@@ -179,6 +179,16 @@ def test_a_verdict_that_later_people_reverse_is_said_to_be_so():
     assert "sys1 − sys0 (look 1)  " in str(report)
 
 
+def test_a_lead_that_only_a_covariate_gives_is_marked_at_any_look_and_for_everyone():
+    table = simulated(systems=2, ranks=1, effect=-30)
+    length = np.random.default_rng(0).normal(4 * (table["system"] == "sys1"))
+    table = table.assign(length=length, rating=table["rating"] / 2 + 6 * length + 20)
+    report, _ = replay(table, covariate="length")
+    assert "sys0 leads sys1 only in the model: at look 1, the plain mean" in report.findings[0]
+    rows = [line for line in str(report).splitlines() if line.startswith("Everyone usable  ")]
+    assert ["(only in the model)" in row for row in rows] == [True]
+
+
 def test_only_usable_people_count_in_the_tables_order():
     table = with_failures(CLEAR).iloc[::-1]
     report, found = replay(table, participants=20)

@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 
-import numpy as np
-
 from tropelab.errors import counted
+from tropelab.report.caveats import MOST_TOLD, caveats, how_counted, reservation
 from tropelab.report.looks import kept_from_before
 from tropelab.report.numbers import decimals, p_is, some
-from tropelab.statistics.analyses import Analysis, included
+from tropelab.statistics.analyses import Analysis
 from tropelab.statistics.contrasts import ALPHA, Contrast, Interval, Untested
 from tropelab.statistics.interactions import Interaction
 from tropelab.statistics.metrics import Agreement, Correlation
 from tropelab.statistics.results import Criterion, Results
 from tropelab.statistics.texts import Tally
-
-MOST_TOLD = 3  # Comparisons that get a sentence each.
 
 
 def named(criterion: Criterion, text: str) -> str:
@@ -50,15 +47,6 @@ def _finding(criterion: Criterion, is_adjusted: bool) -> str:
     return " ".join(sentences + [_agreement(each) for each in criterion.agreements])
 
 
-def how_counted(criterion: Criterion) -> list[str]:
-    return criterion.outcome.how_counted(included(criterion.data.ratings))
-
-
-def caveats(criterion: Criterion) -> list[str]:
-    """Where the answers as given say otherwise than the model."""
-    return _far_from_the_model(criterion) + _against_the_answers(criterion)
-
-
 def not_tested(pair: Untested) -> str:
     return f"No test of {pair.system} against {pair.reference}: {pair.reason}."
 
@@ -74,7 +62,7 @@ def _difference(criterion: Criterion, c: Contrast, is_adjusted: bool) -> str:
     outcome, size, places = criterion.outcome, c.size, decimals(c.size)
     ends = " to ".join(outcome.shown(end, places) for end in (size.low, size.high))
     numbers = f"95% CI {ends}, {p_is(c.numbers.p_holm, is_adjusted)}"
-    only = reservation(criterion, c)
+    only = reservation(c)
     if outcome.model_unit and c.is_modelled and not only:
         numbers = f"by the model; {numbers}"
     if not c.clear:
@@ -97,7 +85,7 @@ def _against_reference(criterion: Criterion) -> str:
         alike = defaultdict(list)
         for c in compared:
             if c.clear and c.size.value * sign > 0:
-                alike[side + reservation(criterion, c)].append(c.system)
+                alike[side + reservation(c)].append(c.system)
         for verdict, names in alike.items():
             parts.append(f"{some(names)} {'was' if len(names) == 1 else 'were'} {verdict}")
     if unclear := [c.system for c in compared if not c.clear]:
@@ -109,19 +97,6 @@ def _against_reference(criterion: Criterion) -> str:
         verdicts = f"{'; '.join(parts)} (Holm-adjusted, at {ALPHA})"
         sentences.insert(0, f"Compared with {reference}: {verdicts}, in {_basis(criterion, main)}.")
     return " ".join(sentences)
-
-
-def _is_of_the_last_look(criterion: Criterion, c: Contrast) -> bool:
-    """An earlier look's result stands beside answers that it did not have."""
-    return c.look == (len(criterion.data.looks) or None)
-
-
-def reservation(criterion: Criterion, c: Contrast) -> str:
-    """Words to follow a clear difference that the pair's own answers, as given, do not show."""
-    is_shown = c.as_given is None or c.as_given * c.size.value > 0
-    if is_shown or not (c.clear and _is_of_the_last_look(criterion, c)):
-        return ""
-    return " only in the model" if c.is_modelled else " only after adjustment"
 
 
 def _sizes(criterion: Criterion) -> list[str]:
@@ -149,24 +124,6 @@ def _of_earlier_looks(criterion: Criterion) -> list[str]:
     if rest := kept[MOST_TOLD:]:
         found.append(f"The same goes for {counted(len(rest), 'other pair')}, each at its own look.")
     return found
-
-
-def _far_from_the_model(criterion: Criterion) -> list[str]:
-    far = [c for c in criterion.main.with_reference if c.observed is not None]
-    told = [
-        f"{criterion.outcome.shown(c.observed or 0, decimals(c.size))} for {c.system}, where it "
-        f"expects {criterion.outcome.shown(c.size.value, decimals(c.size))}"
-        for c in far[:MOST_TOLD]
-    ]
-    if rest := far[MOST_TOLD:]:
-        told.append(f"and likewise for {len(rest)} more")
-    aside = ["the side"] if criterion.outcome.has_sides else []
-    aside += criterion.data.options.covariate
-    less = f", less any effect of {' and '.join(aside)}," if aside else ""
-    opening = (
-        f"Against {criterion.data.reference}, the answers as observed{less} differ from the model's"
-    )
-    return [f"{opening}: {'; '.join(told)}."] if told else []
 
 
 def _controls(criterion: Criterion) -> list[str]:
@@ -219,32 +176,6 @@ def _coverage(criterion: Criterion) -> list[str]:
         found.append(
             f"{main.systems[0]} never met {some(unmet)}, so that rests on their other opponents."
         )
-    return found
-
-
-def _against_the_answers(criterion: Criterion) -> list[str]:
-    """A model can favour one system while the plain mean, or most items, favour the other."""
-    found = []
-    for c in criterion.main.tested:
-        if not (c.clear and _is_of_the_last_look(criterion, c)):
-            continue
-        winner, loser = (c.system, c.reference) if c.size.value > 0 else (c.reference, c.system)
-        leads = c.by_item * np.sign(c.size.value)
-        behind = (leads < 0).sum()
-        if how := reservation(criterion, c):
-            given = c.system, c.reference, c.as_given or 0, decimals(c.size)
-            found.append(f"{winner} leads {loser}{how}: {criterion.outcome.as_given(*given)}.")
-        elif c.reference == criterion.data.reference and behind > (leads > 0).sum():
-            when = "before any control, " if criterion.data.options.covariate else ""
-            found.append(
-                f"{winner} leads {loser} only on average: {when}{loser} is ahead on "
-                f"{behind:,} of their {len(leads):,} items."
-            )
-    if len(found) > MOST_TOLD:
-        return [
-            f"In {len(found)} clear comparisons, the loser is ahead on more items than the winner, "
-            "or is not behind in their own answers."
-        ]
     return found
 
 

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from tropelab.display import Grid
 from tropelab.report import looks, tables
 from tropelab.report.cautions import cautions
-from tropelab.report.findings import caveats, how_counted, named
+from tropelab.report.caveats import about_reservations, caveats, how_counted
+from tropelab.report.findings import named
 from tropelab.report.remarks import about_means
 from tropelab.statistics.results import Results
 
 SIGNS = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 SIGNS |= {"−": "$-$", "<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "\n": " "}
 SIGNS |= {"ρ": r"$\rho$", "±": r"$\pm$", "↑": r"$\uparrow$", "↓": r"$\downarrow$", "–": "--"}
+SIGNS |= {"“": "``", "”": "''"}
 ROWS_A_TABLE = 40  # A float cannot break across pages.
 
 
@@ -24,6 +26,7 @@ def latex(results: Results) -> str:
         differences = _narrow(tables.comparisons(each, results.family_size > 1))
         counting = how_counted(each)
         compared = [f"Comparisons with {results.data.reference}.", *counting, *caveats(each)]
+        compared += about_reservations(each)
         ranked = ["The systems, best first.", *counting, about_means(each)]
         found += [
             (differences, named(each, " ".join(compared))),
@@ -41,7 +44,7 @@ def latex(results: Results) -> str:
         for grid, caption in found
         for at in range(1, len(grid.rows), ROWS_A_TABLE)
     )
-    return "\n".join([r"% Needs \usepackage{booktabs}.", *parts])
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *parts])
 
 
 def _narrow(grid: Grid) -> Grid:
@@ -76,9 +79,10 @@ def _table(grid: Grid, caption: str) -> str:
             r"\begin{table}[htbp]",
             r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
             rf"\caption{{{_escaped(caption)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{sides}}}",
             *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-            r"\end{tabular}",
+            r"\end{tabular}}",
             "\\end{table}\n",
         ]
     )

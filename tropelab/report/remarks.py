@@ -1,6 +1,7 @@
 """What a report says beside its findings and tables."""
 
 from tropelab.errors import counted
+from tropelab.report.caveats import about_reservations
 from tropelab.report.findings import not_tested
 from tropelab.statistics.analyses import Analysis
 from tropelab.statistics.results import Criterion, Results
@@ -82,7 +83,7 @@ def about_table(criterion: Criterion, results: Results) -> str:
         told.append(f"The analyses by {criterion.data.options.by} are adjusted together.")
     if criterion.recipe.margin is None and not all(c.clear for c in main.tested):
         told.append("No clear difference is no proof of equality; that takes a margin to test.")
-    return " ".join(told)
+    return " ".join([*told, *about_reservations(criterion)])
 
 
 def gaps(criterion: Criterion) -> list[str]:

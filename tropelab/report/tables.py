@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from tropelab.display import Grid
-from tropelab.report.findings import reservation
+from tropelab.report.caveats import reservation
 from tropelab.report.numbers import NONE, decimals, fixed, p_value, runs
 from tropelab.statistics.analyses import Analysis
 from tropelab.statistics.contrasts import Contrast, Interval
@@ -46,7 +46,8 @@ def overview_caption(results: Results) -> str:
     )
     return (
         f"Each system's mean rating{shares}. {ABOVE} and {BELOW} mark those that are clearly above "
-        f"or below {results.data.reference}, adjusting over all {results.family_size:,} tests."
+        f"or below {results.data.reference}, adjusting over all {results.family_size:,} tests. "
+        "The marks follow the tests, which the plain figures need not."
     )
 
 
@@ -107,7 +108,7 @@ def comparisons(criterion: Criterion, is_adjusted: bool, with_reference: bool = 
             if isinstance(pair, Contrast):
                 if pair.look not in (None, len(criterion.data.looks)):
                     row["Comparison"] += f" (look {pair.look})"
-                if only := reservation(criterion, pair):
+                if only := reservation(pair):
                     row["Comparison"] += f" ({only.strip()})"
                 rows.append(row | _numbers(criterion, pair, is_adjusted))
             else:

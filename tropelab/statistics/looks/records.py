@@ -37,6 +37,7 @@ class Test(Basis):
     numbers: Numbers
     size: Interval
     observed: float | None
+    as_given: float | None
     standardised: float | None
     model_se: float
     equivalence: Equivalence | None
