@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 TROPELAB = [sys.executable, "-P", "-m", "tropelab"]
+SERVER = os.environ.get("DATABASE_URL", "postgres://postgres@127.0.0.1/postgres")
 
 
 def scratch() -> Path:
@@ -20,6 +21,8 @@ def scratch() -> Path:
     folder = Path(tempfile.mkdtemp(prefix="tropelab-benchmark-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     os.environ["TROPELAB_HOME"] = str(folder / "home")
+    for name in ("DATABASE_URL", "REDIS_URL"):
+        os.environ.pop(name, None)
     return folder
 
 

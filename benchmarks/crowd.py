@@ -83,7 +83,7 @@ def walk(port, link, participant, total, at_once, **options):
 def tropelab(database=True, checkout=ROOT, **study):
     port = free_port()
     with postgres() if database else nullcontext() as url:
-        env = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+        env = dict(os.environ)
         env |= {"DATABASE_URL": url} if url else {}
         env["PYTHONPATH"] = str(checkout)
         process(

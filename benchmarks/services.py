@@ -12,11 +12,10 @@ from urllib.parse import parse_qsl, urlsplit
 
 import psycopg
 
+from benchmarks.common import SERVER
 from tests.support.network import free_port, listening, wait_until
 
 __all__ = ["background", "free_port", "postgres", "prolific", "wait_for_port"]
-
-SERVER = os.environ.get("DATABASE_URL", "postgres://postgres@127.0.0.1/postgres")
 
 
 @contextmanager

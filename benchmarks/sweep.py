@@ -251,5 +251,4 @@ def tuning():
 
 
 if __name__ == "__main__":
-    os.environ.pop("REDIS_URL", None)
     run_parts(__doc__, [commands, functions, tuning])

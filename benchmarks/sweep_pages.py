@@ -66,5 +66,4 @@ def pages():
 
 
 if __name__ == "__main__":
-    os.environ.pop("REDIS_URL", None)
     run_parts(__doc__, [pages])
