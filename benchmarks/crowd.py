@@ -83,9 +83,8 @@ def walk(port, link, participant, total, at_once, **options):
 def tropelab(database=True, checkout=ROOT, **study):
     port = free_port()
     with postgres() if database else nullcontext() as url:
-        env = dict(os.environ)
+        env = os.environ | {"PYTHONPATH": str(checkout)}
         env |= {"DATABASE_URL": url} if url else {}
-        env["PYTHONPATH"] = str(checkout)
         process(
             [*TROPELAB, "load_study", write_study(FOLDER, participants=100_000, **study)], env=env
         )

@@ -197,8 +197,7 @@ def drill(on_postgres):
         database, redis_port = Postgres(stack) if on_postgres else None, free_port()
         broker = ["redis-server", "--bind", "127.0.0.1", "--port", redis_port, "--save", ""]
         redis = stack.enter_context(background(broker))
-        env = dict(os.environ)
-        env |= {"REDIS_URL": f"redis://127.0.0.1:{redis_port}"}
+        env = os.environ | {"REDIS_URL": f"redis://127.0.0.1:{redis_port}"}
         env |= {"DATABASE_URL": database.url} if database else {}
         study = write_study(FOLDER, participants=PEOPLE, systems=4, ranks=1, tables=MIXED)
         process([*TROPELAB, "load_study", study], env=env)

@@ -16,8 +16,11 @@ def how_counted(criterion: Criterion) -> list[str]:
 
 def caveats(criterion: Criterion) -> list[str]:
     """Where the answers as given say otherwise than the model."""
-    tellers = _far_from_the_model, _against_the_answers, _against_most_items
-    return [sentence for told in tellers for sentence in told(criterion)]
+    return [
+        *_far_from_the_model(criterion),
+        *_against_the_answers(criterion),
+        *_against_most_items(criterion),
+    ]
 
 
 def reservation(c: Contrast) -> str:
@@ -65,7 +68,7 @@ def _against_most_items(criterion: Criterion) -> list[str]:
     found = []
     for c in criterion.main.with_reference:
         # An earlier look's result stands beside items' answers that it did not have.
-        if not c.clear or reservation(c) or c.look not in (None, len(criterion.data.looks)):
+        if not c.clear or reservation(c) or criterion.is_from_before(c):
             continue
         winner, loser = _winner_and_loser(c)
         leads = c.by_item * np.sign(c.size.value)

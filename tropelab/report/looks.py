@@ -28,7 +28,7 @@ def kept_from_before(criterion: Criterion) -> list[tuple[Contrast, Test | None]]
     return [
         (c, latest.get(Key(criterion.name, c.system, c.reference)))
         for c in criterion.main.tested
-        if c.look not in (None, len(looks))
+        if criterion.is_from_before(c)
     ]
 
 

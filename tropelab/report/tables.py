@@ -106,7 +106,7 @@ def comparisons(criterion: Criterion, is_adjusted: bool, with_reference: bool = 
             row = {"Analysis": analysis.subset.title} if criterion.analyses[1:] else {}
             row["Comparison"] = pair.label
             if isinstance(pair, Contrast):
-                if pair.look not in (None, len(criterion.data.looks)):
+                if criterion.is_from_before(pair):
                     row["Comparison"] += f" (look {pair.look})"
                 if only := reservation(pair):
                     row["Comparison"] += f" ({only.strip()})"

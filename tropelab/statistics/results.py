@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from tropelab.statistics import families, interactions
 from tropelab.statistics.analyses import Analysis, Recipe, Subset, analyze_each, included, subsets
+from tropelab.statistics.contrasts import Contrast
 from tropelab.statistics.dataset import Dataset
 from tropelab.statistics.interactions import Interaction
 from tropelab.statistics.looks.records import stopped_at
@@ -37,6 +38,10 @@ class Criterion:
     @property
     def outcome(self) -> Outcome:
         return self.recipe.outcome
+
+    def is_from_before(self, contrast: Contrast) -> bool:
+        """Whether it has the numbers of a look before the last."""
+        return contrast.look not in (None, len(self.data.looks))
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -5,9 +5,7 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
-from tropelab.site.management.outputs import own_file
 lazy from analysis.preregistration import preregistration
-lazy from tropelab.tables.write import replacing
 
 
 class Command(StudyCommand):
@@ -22,6 +20,4 @@ class Command(StudyCommand):
     def handle_study(self, study: Study, **options: Any) -> None:
         page = preregistration(study, options["difference"])
         path = options["out"] or Path(f"{study}-preregistration.html")
-        with own_file(path, f"the preregistration of {study.dated}"), replacing(path) as file:
-            file.write(page.encode())
-        self.say(str(path))
+        self.put_page(page, path, f"the preregistration of {study.dated}")

@@ -5,6 +5,7 @@ from django.core.management.base import CommandParser
 
 from modelruns.management import modelling
 from survey.management.base import stored_study
+from survey.models import Study
 from tropelab import api
 from tropelab.errors import UserError
 from tropelab.site.management import base
@@ -34,11 +35,11 @@ class Command(base.Command):
     def handle(self, *, study: str | None, candidates: Path | None, **options: Any) -> None:
         if bool(study) == bool(candidates):
             raise UserError("give either a study or --candidates FILE")
-        out, whose = options["out"], stored_study(study).dated if study else candidates
-        subject = f"{options['model']}'s scores of {whose}"
-        if out:
+        stored = stored_study(study) if study else None
+        subject = f"{options['model']}'s scores of {stored.dated if stored else candidates}"
+        if out := options["out"]:
             require_replaceable(out, subject)  # Before the model's work.
-        scored = self._of_study(study, options) if study else self._of_file(candidates, options)
+        scored = self._of_study(stored, options) if stored else self._of_file(candidates, options)
         if out and scored.has_any:
             self.put_table(scored.table_rows(), out, subject)
         if options["json"]:
@@ -57,11 +58,11 @@ class Command(base.Command):
         (chosen,) = modelling.chosen(options, options["model"])
         return api.score(chosen.load(), path, column=options["column"], encoding=encoding)
 
-    def _of_study(self, slug: str, options: dict[str, Any]) -> Scored:
+    def _of_study(self, study: Study, options: dict[str, Any]) -> Scored:
         if options["column"]:
             raise UserError("--column describes a file, so it needs --candidates")
         scored, name = score_study(
-            stored_study(slug),
+            study,
             options["model"],
             modelling.given(options),
             **{key: options[key] for key in OF_A_STUDY},

@@ -5,9 +5,7 @@ from django.core.management.base import CommandParser
 
 from survey.management.base import StudyCommand
 from survey.models import Study
-from tropelab.site.management.outputs import own_file
 lazy from survey.design.printout import printed
-lazy from tropelab.tables.write import replacing
 
 
 class Command(StudyCommand):
@@ -19,6 +17,4 @@ class Command(StudyCommand):
 
     def handle_study(self, study: Study, **options: Any) -> None:
         path = options["out"] or Path(f"{study}.html")
-        with own_file(path, f"the printout of {study.dated}"), replacing(path) as file:
-            file.write(printed(study).encode())
-        self.say(str(path))
+        self.put_page(printed(study), path, f"the printout of {study.dated}")

@@ -9,7 +9,7 @@ from django.core.management.base import BaseCommand
 
 from tropelab.display import Grid
 from tropelab.site.management.outputs import own_file
-from tropelab.tables.write import Row, csv_chunks, write_table
+from tropelab.tables.write import Row, csv_chunks, replacing, write_table
 
 
 class Command(BaseCommand):
@@ -41,6 +41,11 @@ class Command(BaseCommand):
         else:
             for chunk in csv_chunks(rows):
                 self.stdout.write(chunk, ending="")
+
+    def put_page(self, page: str, out: Path, subject: str) -> None:
+        with own_file(out, subject), replacing(out) as file:
+            file.write(page.encode())
+        self.say(str(out))
 
     def say_table(self, rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
         """Aligns the first columns to the left, and the rest to the right."""

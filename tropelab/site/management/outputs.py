@@ -1,7 +1,7 @@
 """A command replaces only a file that it wrote itself, about the same thing, and nobody edited.
 
 A table's looks cannot tell: an export may have become a study's input, or been annotated. So the
-cache keeps a seal for each file, which is a hash of its subject and its bytes.
+cache keeps a seal for each file, which is a hash of its bytes, and its subject.
 """
 
 import hashlib
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tropelab import home
 from tropelab.errors import UserError
+lazy from tropelab.systems.backends.cache import digest
 
 
 @contextmanager
@@ -43,8 +44,4 @@ def _kept_at(path: Path) -> Path:
 
 
 def _seal(path: Path, subject: str) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, lambda: hashlib.sha256(subject.encode())).hexdigest()
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from error
+    return f"{digest(path)} {subject}"
