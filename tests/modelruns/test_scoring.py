@@ -206,6 +206,15 @@ def test_scores_replace_earlier_scores_and_never_a_studys_own_files(judge, study
         assert path.read_bytes() == before
 
 
+def test_scores_never_replace_the_table_that_is_read(judge, monkeypatch):
+    Path("words.csv").write_text("item,candidate\nphrase,text 1.1")
+    arguments = ["score", "--candidates", "words.csv", *JUDGE, "--question", "Apt?", "--points", 5]
+    command(*arguments, "--out", "scored/words.csv")
+    monkeypatch.chdir("scored")
+    with pytest.raises(UserError, match="is not replaced"):
+        command(*arguments, "--out", "words.csv")
+
+
 def test_a_run_that_scores_nothing_leaves_the_earlier_file(judge):
     Path("words.csv").write_text("item,candidate\nphrase,text 1.1")
     arguments = ["score", "--candidates", "words.csv", *JUDGE, "--out", "scores.csv"]

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,8 @@ class Command(base.Command):
         if bool(study) == bool(candidates):
             raise UserError("give either a study or --candidates FILE")
         stored = stored_study(study) if study else None
-        subject = f"{options['model']}'s scores of {stored.dated if stored else candidates}"
+        whose = stored.dated if stored else os.path.realpath(str(candidates))
+        subject = f"{options['model']}'s scores of {whose}"
         if out := options["out"]:
             require_replaceable(out, subject)  # Before the model's work.
         scored = self._of_study(stored, options) if stored else self._of_file(candidates, options)
