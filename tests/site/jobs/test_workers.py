@@ -167,6 +167,8 @@ def test_a_broker_restart_that_loses_the_queue_loses_no_work(draft, broker, work
     wait_until(lambda: count(Job.State.DONE) >= 1)
     broker.kill()
     assert count(Job.State.WAITING) > 10
+    # Or a sweep might fill the new queue before it is seen to be empty.
+    Chunk.objects.filter(state=Job.State.WAITING).update(due_at=Now() + timedelta(seconds=5))
     broker.start()
     assert broker.client.llen("models") == 0
     assert generate.wait(90) == 0
